@@ -1,0 +1,37 @@
+PYTHON ?= python3
+ENV := .venv
+OLD_ENV := .venv-2024.5
+RECIPE := $(wildcard recipes/environment/*.*) pyproject.toml
+KERNEL := $(wildcard q2_parannot/ko/prefilter/*.[ch]) setup.py
+
+.PHONY: env demo test test-2024.5 lint bench
+
+env: $(ENV)/.ready
+
+demo: env
+	@$(ENV)/bin/python recipes/demo.py
+
+test: env
+	$(ENV)/bin/python -m pytest --numprocesses 2
+
+test-2024.5: $(OLD_ENV)/.ready
+	$(OLD_ENV)/bin/python -m pytest --numprocesses 2 -m plugin
+
+lint: env
+	$(ENV)/bin/ruff check
+	$(ENV)/bin/ruff format --check
+	$(ENV)/bin/mypy
+
+bench: env
+	$(ENV)/bin/python -m benchmarks $(BENCH)
+
+$(OLD_ENV)/.built: FRAMEWORK := --framework 2024.5
+$(ENV)/.built $(OLD_ENV)/.built: $(RECIPE)
+	$(PYTHON) recipes/environment/build.py $(@D) $(FRAMEWORK)
+	@touch $@
+
+# Installing the plugin compiles the prefilter, so this step repeats when its source changes.
+%/.ready: %/.built $(KERNEL)
+	$*/bin/python -m pip install --quiet --editable ".[dev]"
+	$*/bin/qiime dev refresh-cache
+	@touch $@

@@ -1,0 +1,1 @@
+"""KEGG Orthology annotation of proteins."""

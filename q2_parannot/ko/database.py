@@ -1,0 +1,172 @@
+"""A KOfam database, pressed for HMMER and prepared for the prefilter."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyhmmer
+from pyhmmer.plan7 import HMM, HMMFile, OptimizedProfile
+
+from ..errors import InputError, first_few
+from ..stored import StoredFolder
+from . import prefilter
+from .ko_list import KO
+
+KOS_FILE = "kos.parquet"
+KOS_SCHEMA = pa.schema(
+    {
+        "KO": pa.string(),
+        "threshold": pa.float64(),
+        "score_type": pa.string(),
+        "definition": pa.string(),
+        "has_profile": pa.bool_(),
+        # Without a profile and a threshold, a KO's absence from a result says nothing.
+        "assessable": pa.bool_(),
+    }
+)
+_PROFILES_FILE = "profiles.parquet"
+_PRESSED = "profiles"
+_SCORES_FILE = "prefilter-scores.int8"
+_SETS_FILE = "profile-sets.json"
+
+logger = logging.getLogger(__name__)
+
+
+class KofamDatabase(StoredFolder):
+    FORMAT = "kofam-database"
+    VERSION = 1
+
+    @property
+    def identity(self) -> dict[str, str | None]:
+        """The checksum and release, which every result repeats."""
+        return self.manifest["database"]
+
+    @cached_property
+    def kos(self) -> pa.Table:
+        """Every listed KO, sorted by name."""
+        return pq.read_table(self.folder / KOS_FILE)
+
+    @cached_property
+    def profiles(self) -> pa.Table:
+        """A row for each profile, in the order in which they are stored."""
+        return pq.read_table(self.folder / _PROFILES_FILE)
+
+    @cached_property
+    def profile_sets(self) -> dict[str, list[str]]:
+        return json.loads((self.folder / _SETS_FILE).read_bytes())
+
+    def optimized_profiles(self) -> Iterator[OptimizedProfile]:
+        with HMMFile(str(self.folder / _PRESSED)) as file:
+            yield from file.optimized_profiles()
+
+    def hmms(self) -> Iterator[HMM]:
+        with HMMFile(str(self.folder / _PRESSED)) as file:
+            yield from file
+
+    def node_scores(self) -> list[np.ndarray]:
+        """Each profile's prefilter scores, mapped so that workers on a node share them."""
+        scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
+        ends = self.profiles["nodes"].to_numpy().cumsum()
+        return np.split(scores.reshape(-1, prefilter.CODES), ends[:-1])
+
+
+def write_database(
+    folder: Path,
+    kos: Iterable[KO],
+    digests: Mapping[str, str],
+    hmms: Iterable[HMM],
+    profile_sets: Mapping[str, list[str]],
+    release: str | None,
+) -> None:
+    """`digests` holds the SHA-256 of each profile's text, by name and in the order of `hmms`."""
+    kos = sorted(kos, key=lambda ko: ko.name)
+    ko_named = {ko.name: ko for ko in kos}
+    profiles = []
+
+    def prepared() -> Iterator[HMM]:
+        with (folder / _SCORES_FILE).open("wb") as scores_file:
+            for (name, digest), hmm in zip(digests.items(), hmms, strict=True):
+                scores = prefilter.node_scores(hmm)
+                scores_file.write(scores.tobytes())
+                *_, tau, slope = hmm.evalue_parameters.as_vector()
+                profiles.append(
+                    {
+                        "KO": name,
+                        "nodes": hmm.M,
+                        "word_cutoff": prefilter.word_cutoff(hmm, scores),
+                        "tau": tau,
+                        "lambda": slope,
+                        "sha256": digest,
+                    }
+                )
+                hmm.accession = None  # unused, and a repeated one would break the index
+                yield hmm
+
+    pyhmmer.hmmpress(prepared(), folder / _PRESSED)
+    pq.write_table(pa.Table.from_pylist(profiles), folder / _PROFILES_FILE)
+    rows = [(*ko, ko.name in digests, ko.name in digests and ko.threshold is not None) for ko in kos]
+    pq.write_table(pa.table(list(zip(*rows, strict=True)), KOS_SCHEMA.names).cast(KOS_SCHEMA), folder / KOS_FILE)
+    (folder / _SETS_FILE).write_text(json.dumps(profile_sets))
+
+    content = json.dumps([[*ko_named[name], digests[name]] for name in sorted(digests)])
+    if unsearchable := [ko.name for ko in kos if ko.name not in digests]:
+        logger.warning(
+            f"{len(unsearchable):,} of {len(kos):,} listed KOs have no profile and cannot be "
+            f"found: {first_few(unsearchable)}. {KOS_FILE} in the database lists them."
+        )
+    KofamDatabase.finish(
+        folder,
+        database={"sha256": hashlib.sha256(content.encode()).hexdigest(), "release": release},
+        profiles=len(digests),
+        kos_without_profile=len(unsearchable),
+        kos_without_threshold=sum(ko_named[name].threshold is None for name in digests),
+    )
+
+
+def filter_database(
+    source: KofamDatabase, folder: Path, profile_set: str | None, names: Collection[str] | None
+) -> None:
+    """Keep the KOs of a `.hal` set, of a list, or (given both) those that are in both."""
+    if profile_set is None and not names:
+        raise InputError("Say what to keep: a profile set, or a list of KOs.")
+    listed = [KO(*list(row.values())[: len(KO._fields)]) for row in source.kos.to_pylist()]
+    kept = {ko.name for ko in listed}
+    if names:
+        kept = _as_listed(names, kept)
+    if profile_set is not None:
+        members = source.profile_sets.get(profile_set.removesuffix(".hal"))
+        if members is None:
+            known = first_few(source.profile_sets) or "none (no .hal file was in profiles/)"
+            raise InputError(f"The database has no set {profile_set!r}. It has: {known}.")
+        kept &= set(members)
+
+    stored = source.profiles["KO"].to_pylist()
+    digests = dict(zip(stored, source.profiles["sha256"].to_pylist(), strict=True))
+    if kept.isdisjoint(digests):
+        raise InputError("None of the chosen KOs has a profile in this database.")
+    write_database(
+        folder,
+        [ko for ko in listed if ko.name in kept],
+        {name: digest for name, digest in digests.items() if name in kept},
+        (hmm for name, hmm in zip(stored, source.hmms(), strict=True) if name in kept),
+        {name: [ko for ko in kos if ko in kept] for name, kos in source.profile_sets.items()},
+        source.identity["release"],
+    )
+
+
+def _as_listed(names: Collection[str], listed: set[str]) -> set[str]:
+    """The database's spelling of names that a user typed, or copied from KEGG as "ko:K00001"."""
+    spellings = {name.lower(): name for name in listed}
+    matches = {
+        name: name if name in listed else spellings.get(name.strip().lower().removeprefix("ko:"))
+        for name in names
+    }
+    if unknown := [name for name, match in matches.items() if match is None]:
+        raise InputError(f"Not in this database's ko_list: {first_few(unknown)}. Remove them.")
+    return {match for match in matches.values() if match}

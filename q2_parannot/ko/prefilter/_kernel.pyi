@@ -1,0 +1,10 @@
+def build_index(letters: bytes, lengths: bytes, /) -> object:
+    """Index upper-case proteins laid end to end; `lengths` holds a uint32 for each."""
+
+def find_candidates(
+    index: object, nodes: bytes, word_cutoff: int, window_cutoff: int, vector_path: str, /
+) -> bytes:
+    """Pairs of int32, by protein: its number, and the estimated score in thirds of a bit."""
+
+def vector_paths() -> list[str]:
+    """The paths that this processor can run, best first."""

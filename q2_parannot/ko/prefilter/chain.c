@@ -1,0 +1,55 @@
+/* Estimates HMMER's score by joining ungapped segments across gaps and between domains. */
+#include <stdlib.h>
+
+#include "prefilter.h"
+
+enum { GAP_OPEN = BITS(5) };
+
+/* log2(n) in thirds of a bit, rounded down. */
+static int log_score(uint64_t n) {
+    int whole = 63 - __builtin_clzll(n);
+    uint64_t thousandths = n * 1000 >> whole;
+    return BITS(whole) + (thousandths >= 1260) + (thousandths >= 1587);
+}
+
+static int by_position(const void *left, const void *right) {
+    const Segment *a = left, *b = right;
+    return a->residue != b->residue ? a->residue - b->residue : a->node - b->node;
+}
+
+/* What a segment adds when its first `overlap` columns have been counted already. */
+static int beyond_overlap(const Segment *segment, int overlap) {
+    if (overlap <= 0) return segment->score;
+    if (overlap >= segment->length) return 0;
+    return (int)((int64_t)segment->score * (segment->length - overlap) / segment->length);
+}
+
+/* What `next` adds to a chain ending in `last`, as more of its domain or as a new one. */
+static int link_score(const Segment *last, const Segment *next, int domain_cost) {
+    int residue_overlap = last->residue + last->length - next->residue;
+    int node_overlap = last->node + last->length - next->node;
+    int overlap = residue_overlap > node_overlap ? residue_overlap : node_overlap;
+    int shift = abs(residue_overlap - node_overlap);
+    int continued = beyond_overlap(next, overlap) - GAP_OPEN - 3 * log_score((uint64_t)shift + 1) / 2;
+    int restarted = beyond_overlap(next, residue_overlap) - domain_cost;
+    return continued > restarted ? continued : restarted;
+}
+
+int estimate_score(Segments *segments, int profile_length, int protein_length) {
+    if (segments->overflowed) return UNBOUNDED;
+    /* A domain could have begun at any cell, and pays for that choice. */
+    int domain_cost = log_score((uint64_t)profile_length * (uint64_t)protein_length);
+    Segment *items = segments->items;
+    qsort(items, (size_t)segments->count, sizeof *items, by_position);
+
+    int ending_at[MAX_SEGMENTS], best = 0;
+    for (int next = 0; next < segments->count; next++) {
+        ending_at[next] = items[next].score;
+        for (int last = 0; last < next; last++) {
+            int score = ending_at[last] + link_score(&items[last], &items[next], domain_cost);
+            if (score > ending_at[next]) ending_at[next] = score;
+        }
+        if (ending_at[next] > best) best = ending_at[next];
+    }
+    return best - domain_cost;
+}

@@ -1,0 +1,104 @@
+/* The Python binding: checks arguments, then works without the GIL. See _kernel.pyi. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "prefilter.h"
+
+static const char CAPSULE[] = "q2_parannot.WordIndex";
+
+static PyObject *invalid(const char *message) {
+    PyErr_SetString(PyExc_ValueError, message);
+    return NULL;
+}
+
+static void destroy_index(PyObject *capsule) {
+    WordIndex *index = PyCapsule_GetPointer(capsule, CAPSULE);
+    index_free(index);
+    free(index);
+}
+
+static PyObject *index_from(const char *letters, size_t letter_count, const uint32_t *lengths, size_t count) {
+    size_t total = 0;
+    for (size_t p = 0; p < count; p++) {
+        if (lengths[p] > MAX_LENGTH) return invalid("a protein is too long");
+        total += lengths[p];
+    }
+    if (total != letter_count) return invalid("the lengths do not add up to the letters");
+    if (count > MAX_PROTEINS || total + count * MARGIN > INT32_MAX) return invalid("the block is too big");
+
+    WordIndex *index = malloc(sizeof *index);
+    bool built;
+    Py_BEGIN_ALLOW_THREADS
+    built = index && index_build(index, letters, lengths, (uint32_t)count);
+    Py_END_ALLOW_THREADS
+    if (built) return PyCapsule_New(index, CAPSULE, destroy_index);
+    free(index);
+    return PyErr_NoMemory();
+}
+
+static PyObject *py_build_index(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *letters, *lengths;
+    Py_ssize_t letter_count, length_bytes;
+    if (!PyArg_ParseTuple(args, "y#y#", &letters, &letter_count, &lengths, &length_bytes)) return NULL;
+    return index_from(letters, (size_t)letter_count, (const uint32_t *)lengths,
+                      (size_t)length_bytes / sizeof(uint32_t));
+}
+
+static const VectorPath *path_named(const char *name) {
+    for (const VectorPath *const *path = vector_paths; *path; path++)
+        if (strcmp((*path)->name, name) == 0 && (*path)->supported()) return *path;
+    return NULL;
+}
+
+static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *capsule;
+    const char *nodes, *path_name;
+    Py_ssize_t node_bytes;
+    Profile profile;
+    if (!PyArg_ParseTuple(args, "Oy#iis", &capsule, &nodes, &node_bytes, &profile.word_cutoff,
+                          &profile.window_cutoff, &path_name))
+        return NULL;
+    const WordIndex *index = PyCapsule_GetPointer(capsule, CAPSULE);
+    if (!index) return NULL;
+    const VectorPath *path = path_named(path_name);
+    if (!path) return invalid("this processor has no such vector path");
+    if (node_bytes < CODES || node_bytes > CODES * MAX_LENGTH) return invalid("bad profile length");
+    if (profile.window_cutoff < 1 || profile.window_cutoff > 255) return invalid("bad window cutoff");
+    profile.nodes = (const Node *)nodes;
+    profile.length = (int)(node_bytes / CODES);
+    for (int node = 0; node < profile.length; node++)
+        if (profile.nodes[node][PADDING] != INT8_MIN) return invalid("padding must score -128");
+
+    Candidate *candidates = malloc((index->protein_count + 1) * sizeof *candidates);
+    size_t count;
+    bool found;
+    Py_BEGIN_ALLOW_THREADS
+    found = candidates && find_candidates(index, &profile, path, candidates, &count);
+    Py_END_ALLOW_THREADS
+    PyObject *result = found ? PyBytes_FromStringAndSize((char *)candidates, (Py_ssize_t)(count * sizeof *candidates))
+                             : PyErr_NoMemory();
+    free(candidates);
+    return result;
+}
+
+static PyObject *py_vector_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyObject *names = PyList_New(0);
+    for (const VectorPath *const *path = vector_paths; names && *path; path++) {
+        if (!(*path)->supported()) continue;
+        PyObject *name = PyUnicode_FromString((*path)->name);
+        if (!name || PyList_Append(names, name) < 0) Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    return names;
+}
+
+static PyMethodDef methods[] = {
+    {"build_index", py_build_index, METH_VARARGS, NULL},
+    {"find_candidates", py_find_candidates, METH_VARARGS, NULL},
+    {"vector_paths", py_vector_paths, METH_NOARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }

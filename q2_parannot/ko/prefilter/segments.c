@@ -1,0 +1,81 @@
+/* Ungapped matches of a profile to one protein. A diagonal is residue minus node. */
+#include "prefilter.h"
+
+enum {
+    X_DROP = BITS(12),        /* a match ends once it has fallen this far from its best */
+    SEGMENT_CUTOFF = BITS(14) /* for the scan of all diagonals */
+};
+
+static int min(int a, int b) { return a < b ? a : b; }
+static int max(int a, int b) { return a > b ? a : b; }
+
+static void add_segment(Segments *segments, int diagonal, int first, int end, int score) {
+    if (segments->count == MAX_SEGMENTS)
+        segments->overflowed = true;
+    else
+        segments->items[segments->count++] = (Segment){first, first + diagonal, end - first, score};
+}
+
+/* Walks a diagonal from `node` by `step`, short of `limit`. Returns the best total score,
+ * and sets `reach` to the number of nodes that it covers. */
+static int extend(const Profile *profile, Protein protein, int diagonal, int node, int step,
+                  int limit, int *reach) {
+    int score = 0, best = 0;
+    *reach = 0;
+    for (int taken = 1; node != limit && score > best - X_DROP; node += step, taken++) {
+        score += profile->nodes[node][protein.codes[node + diagonal]];
+        if (score > best) {
+            best = score;
+            *reach = taken;
+        }
+    }
+    return best;
+}
+
+/* The seeds are one protein's, sorted. */
+void extend_seeds(const Profile *profile, Protein protein, const uint64_t *seeds, size_t count,
+                  Segments *segments) {
+    segments->count = 0;
+    segments->overflowed = false;
+    int covered = 0; /* nodes before this one are spoken for on the current diagonal */
+    for (size_t s = 0; s < count; s++) {
+        int diagonal = seed_diagonal(seeds[s]), node = seed_node(seeds[s]);
+        if (s == 0 || diagonal != seed_diagonal(seeds[s - 1])) covered = max(0, -diagonal);
+        if (node < covered) continue;
+        int end = min(profile->length, protein.length - diagonal), before, after;
+        int score = extend(profile, protein, diagonal, node - 1, -1, covered - 1, &before) +
+                    extend(profile, protein, diagonal, node, 1, end, &after);
+        if (score > 0) add_segment(segments, diagonal, node - before, node + after, score);
+        covered = node + after;
+    }
+}
+
+static void add_runs(const Profile *profile, Protein protein, int diagonal, Segments *segments) {
+    int end = min(profile->length, protein.length - diagonal);
+    for (int node = max(0, -diagonal); node < end;) {
+        int first = node, best_end = node, score = 0, best = 0;
+        do {
+            score += profile->nodes[node][protein.codes[node + diagonal]];
+            node++;
+            if (score > best) {
+                best = score;
+                best_end = node;
+            }
+        } while (node < end && score > 0 && (best < SEGMENT_CUTOFF || score > best - X_DROP));
+        if (best >= SEGMENT_CUTOFF) add_segment(segments, diagonal, first, best_end, best);
+    }
+}
+
+void scan_all_diagonals(const Profile *profile, Protein protein, const VectorPath *path,
+                        Segments *segments) {
+    segments->count = 0;
+    segments->overflowed = false;
+    for (int lowest = 1 - profile->length; lowest < protein.length; lowest += BAND) {
+        /* The nodes at which any diagonal of this band lies inside the protein. */
+        int first = max(0, 1 - BAND - lowest);
+        int end = min(profile->length, protein.length - lowest);
+        uint64_t lanes = path->scan_band(protein.codes + (first + lowest), profile->nodes + first,
+                                         end - first, SEGMENT_CUTOFF);
+        for (; lanes; lanes &= lanes - 1) add_runs(profile, protein, lowest + __builtin_ctzll(lanes), segments);
+    }
+}

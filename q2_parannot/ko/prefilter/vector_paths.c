@@ -1,0 +1,12 @@
+#include "prefilter.h"
+
+const VectorPath *const vector_paths[] = {
+#ifdef __aarch64__
+    &neon_path,
+#endif
+#ifdef __x86_64__
+    &sse41_path,
+#endif
+    &portable_path,
+    NULL,
+};

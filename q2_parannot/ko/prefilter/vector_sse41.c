@@ -1,0 +1,35 @@
+/* x86-64 with SSE4.1. */
+#include "prefilter.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define TARGET __attribute__((target("sse4.1")))
+typedef __m128i Vector;
+typedef struct {
+    Vector low, high;
+} Table;
+
+TARGET static inline Vector load(const void *bytes) { return _mm_loadu_si128(bytes); }
+TARGET static inline Vector splat(int8_t value) { return _mm_set1_epi8(value); }
+TARGET static inline Table load_table(const Node node) { return (Table){load(node), load(node + LANES)}; }
+TARGET static inline Vector add_saturating(Vector a, Vector b) { return _mm_adds_epi8(a, b); }
+TARGET static inline Vector maximum(Vector a, Vector b) { return _mm_max_epi8(a, b); }
+
+/* A shuffle reads 16 entries and gives zero where an index has its top bit set, so each
+ * half of the table gets indices in which the other half's codes have that bit. */
+TARGET static inline Vector look_up(Table table, const uint8_t *codes) {
+    Vector indices = load(codes);
+    return _mm_or_si128(_mm_shuffle_epi8(table.low, _mm_add_epi8(indices, splat(128 - LANES))),
+                        _mm_shuffle_epi8(table.high, _mm_sub_epi8(indices, splat(LANES))));
+}
+
+TARGET static inline uint32_t lanes_above(Vector values, int8_t limit) {
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(values, splat(limit)));
+}
+
+#include "vector_scans.h"
+
+static bool supported(void) { return __builtin_cpu_supports("sse4.1"); }
+const VectorPath sse41_path = {"sse4.1", supported, scan_group, scan_band};
+#endif

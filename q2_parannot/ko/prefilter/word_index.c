@@ -1,0 +1,94 @@
+/* Every word of a block of proteins, stored with the residues around it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "prefilter.h"
+
+/* The word that starts here, or WORDS if it holds anything but amino acids. */
+static uint32_t word_at(const uint8_t *codes) {
+    uint32_t a = codes[0], b = codes[1], c = codes[3], d = codes[4];
+    if (a >= AMINO_ACIDS || b >= AMINO_ACIDS || c >= AMINO_ACIDS || d >= AMINO_ACIDS) return WORDS;
+    return ((a * AMINO_ACIDS + b) * AMINO_ACIDS + c) * AMINO_ACIDS + d;
+}
+
+static bool encode(WordIndex *index, const char *letters, const uint32_t *lengths) {
+    uint8_t code_of[256];
+    memset(code_of, OTHER, sizeof code_of);
+    for (int code = 0; code < AMINO_ACIDS; code++)
+        code_of[(uint8_t)"ACDEFGHIKLMNPQRSTVWY"[code]] = (uint8_t)code;
+
+    uint32_t count = index->protein_count;
+    if (!(index->starts = malloc((count + 1) * sizeof *index->starts))) return false;
+    index->starts[0] = MARGIN;
+    for (uint32_t p = 0; p < count; p++) index->starts[p + 1] = index->starts[p] + lengths[p] + MARGIN;
+
+    size_t size = index->starts[count];
+    index->codes = malloc(size);
+    index->owners = malloc((size / MARGIN + 1) * sizeof *index->owners);
+    if (!index->codes || !index->owners) return false;
+    memset(index->codes, PADDING, size);
+    for (uint32_t p = 0; p < count; p++) {
+        for (uint32_t place = index->starts[p]; place < index->starts[p] + lengths[p]; place++) {
+            index->codes[place] = code_of[(uint8_t)*letters++];
+            index->owners[place / MARGIN] = p; /* margins keep two proteins out of one slot */
+        }
+    }
+    return true;
+}
+
+/* A counting sort of word occurrences into groups. `next_slot` starts as zeros. */
+static bool group_words(WordIndex *index, uint32_t *next_slot) {
+    uint32_t end = index->starts[index->protein_count] - MARGIN;
+    for (uint32_t place = MARGIN; place < end; place++) next_slot[word_at(index->codes + place)]++;
+
+    if (!(index->first_group = malloc((WORDS + 1) * sizeof *index->first_group))) return false;
+    uint32_t groups = 0;
+    for (uint32_t word = 0; word < WORDS; word++) {
+        index->first_group[word] = groups;
+        groups += (next_slot[word] + LANES - 1) / LANES;
+        next_slot[word] = index->first_group[word] * LANES;
+    }
+    index->first_group[WORDS] = groups;
+
+    size_t room = (size_t)groups + 1; /* never ask for zero bytes */
+    index->groups = aligned_alloc(sizeof(Group), room * sizeof(Group));
+    index->places = malloc(room * LANES * sizeof *index->places);
+    if (!index->groups || !index->places) return false;
+    memset(index->groups, PADDING, room * sizeof(Group)); /* so unused lanes never match */
+
+    for (uint32_t place = MARGIN; place < end; place++) {
+        uint32_t word = word_at(index->codes + place);
+        if (word == WORDS) continue;
+        uint32_t slot = next_slot[word]++;
+        index->places[slot] = place;
+        Group *group = &index->groups[slot / LANES];
+        const uint8_t *window = index->codes + place - WINDOW_LEAD;
+        for (int column = 0; column < WINDOW; column++)
+            group->columns[column][slot % LANES] = window[column];
+    }
+    return true;
+}
+
+bool index_build(WordIndex *index, const char *letters, const uint32_t *lengths, uint32_t count) {
+    *index = (WordIndex){.protein_count = count};
+    uint32_t *next_slot = calloc(WORDS + 1, sizeof *next_slot);
+    bool built = next_slot && encode(index, letters, lengths) && group_words(index, next_slot);
+    free(next_slot);
+    if (!built) index_free(index);
+    return built;
+}
+
+void index_free(WordIndex *index) {
+    free(index->codes);
+    free(index->starts);
+    free(index->owners);
+    free(index->first_group);
+    free(index->groups);
+    free(index->places);
+    *index = (WordIndex){0};
+}
+
+Protein index_protein(const WordIndex *index, uint32_t number) {
+    uint32_t start = index->starts[number];
+    return (Protein){index->codes + start, (int)(index->starts[number + 1] - start - MARGIN)};
+}

@@ -1,0 +1,124 @@
+"""Deciding which hits are calls. All comparisons use KofamScan's rounded numbers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+
+RULES = ("threshold", "top-hit")
+# What made a call, as `decide` numbers it.
+LABELS = (*RULES, "rescued", "no-threshold")
+
+TOP_HIT_MIN_SCORE = 100.0
+TOP_HIT_MAX_EVALUE = 1e-3
+RESCUE_MAX_EVALUE = 1e-5
+
+# `protein` is any number that tells proteins apart; `ko` counts KOs in name order.
+HIT = np.dtype([("protein", "i4"), ("ko", "i4"), ("score", "f8"), ("evalue", "f8")])
+CALL = np.dtype([*HIT.descr, ("label", "i1"), ("rank", "i4")])
+
+
+class Coverage(NamedTuple):
+    """The loosest cutoffs for which a fast search keeps every hit that matters."""
+
+    threshold_scale: float = 1.0
+    min_score: float = TOP_HIT_MIN_SCORE
+
+
+@dataclass(frozen=True)
+class Rule:
+    rule: str = "threshold"
+    threshold_scale: float = 1.0
+    min_score: float | None = None
+    max_evalue: float | None = None
+    best_only: bool = False
+    rescue_fraction: float | None = None
+    no_threshold_fallback: bool = False
+
+    def __post_init__(self) -> None:
+        uses_thresholds = self.threshold_scale != 1 or self.rescue_fraction or self.no_threshold_fallback
+        if self.rule == "top-hit" and uses_thresholds:
+            raise InputError(
+                "The top-hit rule ignores KO thresholds, so threshold_scale, rescue_fraction and "
+                "no_threshold_fallback would do nothing. Drop them, or use the threshold rule."
+            )
+
+    @property
+    def coverage(self) -> Coverage:
+        """What a search must cover to answer this rule, and both default rules too."""
+        picks_top_hits = self.rule == "top-hit" or self.no_threshold_fallback
+        return Coverage(
+            min(1.0, self.threshold_scale * (self.rescue_fraction or 1)),
+            min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0] if picks_top_hits else np.inf),
+        )
+
+    def check_covered_by(self, searched: Coverage) -> None:
+        needed = self.coverage
+        if needed.threshold_scale < searched.threshold_scale - 1e-9:
+            gap = f"{searched.threshold_scale:g} times each threshold; you need {needed.threshold_scale:g}"
+        elif needed.min_score < searched.min_score:
+            gap = f"{searched.min_score:g} bits for top hits; you need {needed.min_score:g}"
+        else:
+            return
+        raise InputError(
+            f"These hits come from a fast search that only looked down to {gap}. Run "
+            "annotate-kos again with these settings, or with the exhaustive search."
+        )
+
+    @property
+    def _top_hit_cutoffs(self) -> tuple[float, float]:
+        return (
+            TOP_HIT_MIN_SCORE if self.min_score is None else self.min_score,
+            TOP_HIT_MAX_EVALUE if self.max_evalue is None else self.max_evalue,
+        )
+
+    def passes_threshold(self, hits: np.ndarray, thresholds: np.ndarray, share: float = 1) -> np.ndarray:
+        """KofamScan's mark. `thresholds` has one for each KO, or NaN."""
+        scaled = np.round(thresholds * self.threshold_scale * share, 5)
+        passes = hits["score"] >= scaled[hits["ko"]]
+        if self.max_evalue is not None:
+            passes &= hits["evalue"] <= self.max_evalue
+        if self.min_score is not None:
+            passes &= hits["score"] >= self.min_score
+        return passes
+
+    def decide(self, hits: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        """The calls among all the hits of some proteins, by protein and then rank."""
+        if self.rule == "top-hit":
+            return _ranked(_labelled(self._top_hits(hits), "top-hit"))
+        calls = _labelled(hits[self.passes_threshold(hits, thresholds)], "threshold")
+        if self.rescue_fraction:
+            near = self.passes_threshold(hits, thresholds, self.rescue_fraction)
+            near_misses = hits[near & (hits["evalue"] <= RESCUE_MAX_EVALUE)]
+            _, first, count = np.unique(near_misses["protein"], return_index=True, return_counts=True)
+            calls = _fill_gaps(calls, _labelled(near_misses[first[count == 1]], "rescued"))
+        if self.no_threshold_fallback:
+            top = self._top_hits(hits)
+            calls = _fill_gaps(calls, _labelled(top[np.isnan(thresholds[top["ko"]])], "no-threshold"))
+        calls = _ranked(calls)
+        return calls[calls["rank"] == 1] if self.best_only else calls
+
+    def _top_hits(self, hits: np.ndarray) -> np.ndarray:
+        min_score, max_evalue = self._top_hit_cutoffs
+        hits = hits[(hits["score"] >= min_score) & (hits["evalue"] <= max_evalue)]
+        hits = hits[np.lexsort((hits["ko"], -hits["score"], hits["evalue"], hits["protein"]))]
+        return hits[np.unique(hits["protein"], return_index=True)[1]]
+
+
+def _labelled(hits: np.ndarray, label: str) -> np.ndarray:
+    calls = np.zeros(len(hits), CALL)
+    calls[["protein", "ko", "score", "evalue"]] = hits
+    calls["label"] = LABELS.index(label)
+    return calls
+
+
+def _fill_gaps(calls: np.ndarray, weaker: np.ndarray) -> np.ndarray:
+    return np.concatenate([calls, weaker[~np.isin(weaker["protein"], calls["protein"])]])
+
+
+def _ranked(calls: np.ndarray) -> np.ndarray:
+    calls = calls[np.lexsort((calls["ko"], calls["evalue"], -calls["score"], calls["protein"]))]
+    calls["rank"] = np.arange(len(calls)) - np.searchsorted(calls["protein"], calls["protein"]) + 1
+    return calls

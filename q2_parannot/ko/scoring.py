@@ -1,0 +1,81 @@
+"""HMMER's verdict on protein and profile pairs. Every number that we report starts here."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
+from pyhmmer.plan7 import OptimizedProfile, Pipeline
+
+from ..threads import threaded_map
+from .database import KofamDatabase
+
+# `protein` counts within the block, and `profile` within the database.
+SCORED = np.dtype([("protein", "i4"), ("profile", "i4"), ("score", "f8"), ("evalue", "f8")])
+
+HMMER_F3 = 1e-5
+
+# Proteins to score (None for all), and the Forward score in bits below which to give up.
+Request = tuple[int | None, float]
+
+
+class Scorer:
+    """Scores a block of proteins as `hmmsearch -T 0` would, with KofamScan's rounding."""
+
+    def __init__(
+        self, database: KofamDatabase, proteins: Sequence[bytes], record_count: int, threads: int
+    ) -> None:
+        self.database = database
+        self.threads = threads
+        self._record_count = record_count
+        self._alphabet = Alphabet.amino()
+        self._local = threading.local()
+        self._block = DigitalSequenceBlock(
+            self._alphabet,
+            (
+                TextSequence(name=b"%d" % number, sequence=protein.decode()).digitize(self._alphabet)
+                for number, protein in enumerate(proteins)
+            ),
+        )
+        self.kos = database.kos.take(pc.index_in(database.profiles["KO"], database.kos["KO"]))
+        self._by_domain = pc.equal(self.kos["score_type"], "domain").to_numpy()
+        self.tau = database.profiles["tau"].to_numpy()
+        self.slope = database.profiles["lambda"].to_numpy()
+
+    def score(
+        self, requests: Mapping[int, Iterable[Request]], on_profile: Callable[[], object]
+    ) -> np.ndarray:
+        """One pass through the database, answering the requests made of each profile."""
+
+        def answer(numbered: tuple[int, OptimizedProfile]) -> np.ndarray:
+            number, profile = numbered
+            rows = [row for request in requests[number] for row in self._search(number, profile, *request)]
+            return np.array(rows, SCORED)
+
+        # A search alters its profile, so each is read afresh and used by one thread.
+        profiles = zip(range(max(requests, default=-1) + 1), self.database.optimized_profiles(), strict=False)
+        wanted = (numbered for numbered in profiles if numbered[0] in requests)
+        found = [np.empty(0, SCORED)]
+        for rows in threaded_map(answer, wanted, self.threads):
+            found.append(rows)
+            on_profile()
+        return np.concatenate(found)
+
+    def _search(
+        self, number: int, profile: OptimizedProfile, protein: int | None, give_up_below: float
+    ) -> Iterator[tuple[int, int, float, float]]:
+        if not hasattr(self._local, "pipeline"):
+            self._local.pipeline = Pipeline(self._alphabet, T=0, Z=self._record_count)
+        pipeline = self._local.pipeline
+        # F3 is a P-value, and P-values underflow a little above 1,000 bits.
+        bits = min(max(give_up_below, 0), 950)
+        pipeline.F3 = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
+        targets = self._block if protein is None else self._block[protein : protein + 1]
+        for hit in pipeline.search_hmm(profile, targets):
+            if self._by_domain[number]:
+                score, evalue = hit.best_domain.score, hit.best_domain.i_evalue
+            else:
+                score, evalue = hit.score, hit.evalue
+            yield int(hit.name), number, float(f"{score:.1f}"), float(f"{evalue:.2g}")
+        pipeline.clear()

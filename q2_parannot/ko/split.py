@@ -1,0 +1,154 @@
+"""Step 1: read every sample, and deal the distinct proteins into chunks."""
+
+import hashlib
+import logging
+import tempfile
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..errors import first_few
+from ..fasta import format_record, read_fasta
+from ..stored import StoredFolder
+from .gene_sets import GeneSet, GeneSetList
+from .proteins import inner_stops, read_proteins
+
+RECORDS_FILE = "sequence-metadata-map.parquet"
+RECORDS_SCHEMA = pa.schema(
+    {"sample_id": pa.string(), "sequence_header": pa.string(), "sequence_hash": pa.string()},
+    metadata={"hash_algorithm": "sha256"},
+)
+BATCH_ROWS = 65_536
+
+logger = logging.getLogger(__name__)
+
+
+class ProteinRecords(StoredFolder):
+    """Every input record, by sample and then in input order, with its protein's hash."""
+
+    FORMAT = "protein-records"
+    VERSION = 1
+
+    @property
+    def samples(self) -> list[dict[str, Any]]:
+        return self.manifest["input"]["samples"]
+
+    @property
+    def record_count(self) -> int:
+        return sum(sample["records"] for sample in self.samples)
+
+    def records(self) -> Iterator[pa.RecordBatch]:
+        """Batches that each lie within one sample, with the record's number and ID added."""
+        numbered: dict[str, int] = {}
+        with pq.ParquetFile(self.folder / RECORDS_FILE) as file:
+            for group in range(file.num_row_groups):
+                [batch] = file.read_row_group(group).combine_chunks().to_batches()
+                sample_id = batch["sample_id"][0].as_py()
+                before = numbered.get(sample_id, 0)
+                numbered[sample_id] = before + len(batch)
+                numbers = pa.array(np.arange(before, before + len(batch)) + 1)
+                ids = pa.array(h.split(maxsplit=1)[0] for h in batch["sequence_header"].to_pylist())
+                names = [*batch.schema.names, "record", "sequence_id"]
+                yield pa.record_batch([*batch.columns, numbers, ids], names)
+
+
+class ProteinChunk(StoredFolder):
+    """Distinct proteins, named by hash and in its order."""
+
+    FORMAT = "protein-chunk"
+    VERSION = 1
+    FILE = "proteins.faa"
+
+    def proteins(self) -> Iterator[tuple[str, bytes]]:
+        return ((record.header, record.sequence) for record in read_fasta(self.folder / self.FILE))
+
+
+def split_proteins(
+    samples: GeneSetList,
+    genetic_code: int,
+    chunk_size: int,
+    records_folder: Path,
+    new_chunk_folder: Callable[[], Path],
+) -> None:
+    """Write the ProteinRecords, and at least one ProteinChunk.
+
+    Chunks are equal slices of the proteins in hash order. That order is as good as shuffled,
+    which evens out the work, and it lets results be joined end to end whatever the chunk size.
+    """
+    with tempfile.TemporaryFile() as scratch:
+        spool = _ProteinSpool(scratch)
+        with pq.ParquetWriter(records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd") as writer:
+            summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
+        _warn_about(summaries)
+
+        distinct = spool.distinct_in_hash_order()
+        chunks = np.array_split(distinct, max(1, -(-len(distinct) // chunk_size)))
+        for members in chunks:
+            folder = new_chunk_folder()
+            with (folder / ProteinChunk.FILE).open("wb") as file:
+                file.writelines(map(spool.record, members))
+            ProteinChunk.finish(folder, proteins=len(members))
+    facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
+    ProteinRecords.finish(records_folder, input=facts)
+
+
+class _ProteinSpool:
+    """Keeps proteins on disk, and 40 bytes for each in memory."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._digests = bytearray()
+        self._offsets = array("q", [0])
+
+    def add(self, protein: bytes) -> str:
+        digest = hashlib.sha256(protein).digest()
+        self._digests += digest
+        written = self._file.write(format_record(digest.hex(), protein))
+        self._offsets.append(self._offsets[-1] + written)
+        return digest.hex()
+
+    def distinct_in_hash_order(self) -> np.ndarray:
+        return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)[1]
+
+    def record(self, number: int) -> bytes:
+        self._file.seek(self._offsets[number])
+        return self._file.read(self._offsets[number + 1] - self._offsets[number])
+
+
+def _read_sample(
+    sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
+) -> dict[str, Any]:
+    proteins = read_proteins(sample.path, sample.nucleotide, genetic_code)
+    records = interrupted = 0
+    while batch := list(islice(proteins, BATCH_ROWS)):
+        headers = [record.header for record in batch]
+        hashes = [spool.add(record.sequence) for record in batch]
+        writer.write_table(pa.table([[sample.sample_id] * len(batch), headers, hashes], schema=RECORDS_SCHEMA))
+        records += len(batch)
+        interrupted += sum(inner_stops(record.sequence) > 0 for record in batch)
+    return {
+        "sample_id": sample.sample_id,
+        "input_type": "nucleotide" if sample.nucleotide else "protein",
+        "records": records,
+        "records_with_inner_stops": interrupted,
+    }
+
+
+def _warn_about(samples: list[dict[str, Any]]) -> None:
+    if empty := [sample["sample_id"] for sample in samples if not sample["records"]]:
+        logger.warning(f"Samples without sequences are kept, with no KOs: {first_few(empty)}.")
+    if interrupted := [
+        "{sample_id} ({records_with_inner_stops:,} of {records:,})".format(**sample)
+        for sample in samples
+        if sample["records_with_inner_stops"]
+    ]:
+        logger.warning(
+            f"Some proteins have a stop inside them: {first_few(interrupted)}. A few is normal; "
+            "many suggest another genetic code."
+        )
