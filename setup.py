@@ -12,6 +12,7 @@ setup(
             "q2_parannot.ko.prefilter._kernel",
             sources=sorted(map(str, KERNEL.glob("*.c"))),
             depends=sorted(map(str, KERNEL.glob("*.h"))),
+            libraries=["m"],
             extra_compile_args=["-std=c11", "-O3", "-Wall", "-Wextra", "-fvisibility=hidden"],
         )
     ],

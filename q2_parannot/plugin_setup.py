@@ -1,2 +1,18 @@
+"""The plugin that QIIME 2 loads."""
+
 from qiime2.plugin import Plugin
-plugin = Plugin(name="parannot", version="0.1.0", website="x", package="q2_parannot")
+
+from . import __version__
+from .framework.formats import ParannotTSV
+from .ko.plugin import registration as ko
+
+plugin = Plugin(
+    name="parannot",
+    version=__version__,
+    website="https://library.qiime2.org",
+    package="q2_parannot",
+    short_description="Parallel annotation of microbiome sequences.",
+    description="Annotates proteins with KEGG Orthology, in parallel on a laptop or a cluster.",
+)
+plugin.register_formats(ParannotTSV)
+ko.register(plugin)

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from . import __version__
 from .errors import InputError, first_few
 
 MANIFEST = "manifest.json"
+
+Stored = TypeVar("Stored", bound="StoredFolder")
 
 
 class StoredFolder:
@@ -38,7 +40,7 @@ class StoredFolder:
             raise InputError(f"{folder} is damaged. Missing or changed: {first_few(damaged)}.")
 
     @classmethod
-    def finish(cls, folder: Path, **facts: Any) -> None:
+    def finish(cls: type[Stored], folder: Path, **facts: Any) -> Stored:
         """Write the manifest, last, so that only a complete folder has one."""
         manifest = {
             "format": cls.FORMAT,
@@ -48,6 +50,7 @@ class StoredFolder:
             "files": _file_sizes(folder),
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+        return cls(folder)
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

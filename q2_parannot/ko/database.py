@@ -83,7 +83,7 @@ def write_database(
     hmms: Iterable[HMM],
     profile_sets: Mapping[str, list[str]],
     release: str | None,
-) -> None:
+) -> KofamDatabase:
     """`digests` holds the SHA-256 of each profile's text, by name and in the order of `hmms`."""
     kos = sorted(kos, key=lambda ko: ko.name)
     ko_named = {ko.name: ko for ko in kos}
@@ -110,8 +110,13 @@ def write_database(
 
     pyhmmer.hmmpress(prepared(), folder / _PRESSED)
     pq.write_table(pa.Table.from_pylist(profiles), folder / _PROFILES_FILE)
-    rows = [(*ko, ko.name in digests, ko.name in digests and ko.threshold is not None) for ko in kos]
-    pq.write_table(pa.table(list(zip(*rows, strict=True)), KOS_SCHEMA.names).cast(KOS_SCHEMA), folder / KOS_FILE)
+    rows = [
+        (*ko, ko.name in digests, ko.name in digests and ko.threshold is not None) for ko in kos
+    ]
+    pq.write_table(
+        pa.table(list(zip(*rows, strict=True)), KOS_SCHEMA.names).cast(KOS_SCHEMA),
+        folder / KOS_FILE,
+    )
     (folder / _SETS_FILE).write_text(json.dumps(profile_sets))
 
     content = json.dumps([[*ko_named[name], digests[name]] for name in sorted(digests)])
@@ -120,7 +125,7 @@ def write_database(
             f"{len(unsearchable):,} of {len(kos):,} listed KOs have no profile and cannot be "
             f"found: {first_few(unsearchable)}. {KOS_FILE} in the database lists them."
         )
-    KofamDatabase.finish(
+    return KofamDatabase.finish(
         folder,
         database={"sha256": hashlib.sha256(content.encode()).hexdigest(), "release": release},
         profiles=len(digests),
@@ -131,7 +136,7 @@ def write_database(
 
 def filter_database(
     source: KofamDatabase, folder: Path, profile_set: str | None, names: Collection[str] | None
-) -> None:
+) -> KofamDatabase:
     """Keep the KOs of a `.hal` set, of a list, or (given both) those that are in both."""
     if profile_set is None and not names:
         raise InputError("Say what to keep: a profile set, or a list of KOs.")
@@ -150,7 +155,7 @@ def filter_database(
     digests = dict(zip(stored, source.profiles["sha256"].to_pylist(), strict=True))
     if kept.isdisjoint(digests):
         raise InputError("None of the chosen KOs has a profile in this database.")
-    write_database(
+    return write_database(
         folder,
         [ko for ko in listed if ko.name in kept],
         {name: digest for name, digest in digests.items() if name in kept},

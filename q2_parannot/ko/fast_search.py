@@ -4,14 +4,15 @@ Each choice rests on one protein and the database alone, so chunking cannot affe
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from ..progress import Progress, portion, reporting
 from ..threads import threaded_map
 from .prefilter import UNITS_PER_BIT, Cutoffs, WordIndex
 from .rules import Coverage
-from .scoring import Request, Scorer
+from .scoring import EVERY_PROTEIN, Request, Scorer
 
 PAIR = np.dtype([("protein", "i4"), ("profile", "i4"), ("estimate", "f4")])
 
@@ -20,16 +21,16 @@ ROUND_ENDS = (1, 3, np.inf)
 
 
 def search_fast(
-    scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage, progress: Callable[[float], object]
+    scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage, progress: Progress
 ) -> np.ndarray:
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
     call_at = np.minimum(thresholds, thresholds * coverage.threshold_scale)
     lowest_need = np.minimum(call_at, coverage.min_score)
     word_cutoffs = scorer.database.profiles["word_cutoff"].to_pylist()
     cutoffs = list(map(_cutoffs, word_cutoffs, lowest_need))
-    step_share = 1 / (len(ROUND_ENDS) + 1)
+    step = portion(progress, 1 / (1 + len(ROUND_ENDS)))
 
-    pairs = _candidates(scorer, proteins, cutoffs, lowest_need, lambda: progress(step_share / len(cutoffs)))
+    pairs = _candidates(scorer, proteins, cutoffs, lowest_need, step)
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"])
     rounds = np.searchsorted(ROUND_ENDS, ranks, side="right")
 
@@ -37,29 +38,33 @@ def search_fast(
     requests: defaultdict[int, list[Request]] = defaultdict(list)
     for profile, cutoff in enumerate(cutoffs):
         if cutoff is None:
-            requests[profile].append((None, _forward_floor(lowest_need[profile])))
+            requests[profile].append(EVERY_PROTEIN)
     found = []
     for round_ in range(len(ROUND_ENDS)):
         due = pairs[rounds == round_]
         needs = np.minimum(call_at[due["profile"]], leaders.score_to_rival(due))
         hopeful = due["estimate"] >= _estimate_floor(needs)
-        for (protein, profile, _), need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
-            requests[profile].append((protein, _forward_floor(need)))
-        found.append(scorer.score(requests, lambda: None))
+        for (protein, profile, _), need in zip(
+            due[hopeful].tolist(), needs[hopeful].tolist(), strict=True
+        ):
+            requests[profile].append((protein, _forward_floor(need, scorer.by_domain[profile])))
+        found.append(scorer.score(requests, step))
         leaders.update(found[-1])
         requests.clear()
-        progress(step_share)
     return np.concatenate(found)
 
 
 def _estimate_floor(need: np.ndarray) -> np.ndarray:
     """The lowest estimate from which a pair might still reach the score that it needs."""
-    return 0.75 * need - 25
+    return 0.8 * need - 45
 
 
-def _forward_floor(need: float) -> float:
-    """The same for HMMER's Forward score, which the final score sometimes exceeds."""
-    return 0.95 * need - 15
+def _forward_floor(need: float, by_domain: bool) -> float:
+    """The same for HMMER's Forward score.
+
+    One domain cannot beat it by much. A full score can, as overlapping domains count twice.
+    """
+    return need - 4 if by_domain else 0.95 * need - 15
 
 
 def _cutoffs(word_cutoff: int, need: float) -> Cutoffs | None:
@@ -75,7 +80,7 @@ def _candidates(
     proteins: Sequence[bytes],
     cutoffs: list[Cutoffs | None],
     lowest_need: np.ndarray,
-    on_profile: Callable[[], object],
+    progress: Progress,
 ) -> np.ndarray:
     """The prefilter's pairs, by protein and then best estimate first."""
     index = WordIndex(proteins)
@@ -85,16 +90,13 @@ def _candidates(
     def scan(profile: int) -> np.ndarray:
         if (cutoff := cutoffs[profile]) is None:
             return np.empty(0, PAIR)
-        numbers, estimates = index.candidates(scores[profile], cutoff)
+        numbers, estimates = index.candidates(scores[profile], cutoff, scorer.by_domain[profile])
         pairs = np.empty(len(numbers), PAIR)
         pairs["protein"], pairs["profile"], pairs["estimate"] = numbers, profile, estimates
         return pairs[estimates >= floors[profile]]
 
-    found = []
-    for pairs in threaded_map(scan, range(len(cutoffs)), scorer.threads):
-        found.append(pairs)
-        on_profile()
-    pairs = np.concatenate(found)
+    scans = threaded_map(scan, range(len(cutoffs)), scorer.threads)
+    pairs = np.concatenate(list(reporting(scans, len(cutoffs), progress)))
     return pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
 
 

@@ -14,7 +14,9 @@ from .proteins import holds_nucleotides, read_records
 
 FASTA_ENDINGS = (".faa", ".fna", ".fa", ".fasta", ".fas", ".ffn", ".pep", ".cds")
 _ENDING = re.compile(
-    "({})({})?$".format(*("|".join(map(re.escape, e)) for e in (FASTA_ENDINGS, COMPRESSION_ENDINGS))),
+    "({})({})?$".format(
+        *("|".join(map(re.escape, e)) for e in (FASTA_ENDINGS, COMPRESSION_ENDINGS))
+    ),
     re.IGNORECASE,
 )
 
@@ -49,6 +51,10 @@ class StoredGeneSets(StoredFolder):
         return GeneSetList(GeneSet(file.stem, file, file.suffix == ".fna") for file in files)
 
 
+def is_fasta_name(file_name: str) -> bool:
+    return _ENDING.search(file_name) is not None
+
+
 def sample_id(file_name: str) -> str:
     return _ENDING.sub("", file_name)
 
@@ -62,7 +68,7 @@ def classify(path: Path) -> GeneSet:
 
 def fasta_files(folder: Path) -> list[Path]:
     entries = sorted(folder.glob("[!.]*"))
-    files = [path for path in entries if _ENDING.search(path.name) and not path.is_dir()]
+    files = [path for path in entries if is_fasta_name(path.name) and not path.is_dir()]
     if not files:
         raise InputError(
             f"{folder} holds no FASTA file. Names must end in {', '.join(FASTA_ENDINGS)}, "
@@ -73,11 +79,11 @@ def fasta_files(folder: Path) -> list[Path]:
     return files
 
 
-def import_gene_sets(source: Path, folder: Path) -> None:
+def import_gene_sets(source: Path, folder: Path) -> StoredGeneSets:
     """Check a folder of FASTA files and store a clean copy of each."""
     for sample in GeneSetList(map(classify, fasta_files(source))):
         ending = ".fna" if sample.nucleotide else ".faa"
         with (folder / (sample.sample_id + ending)).open("wb") as file:
             for record in read_records(sample.path, sample.nucleotide):
                 file.write(format_record(record.header, record.sequence))
-    StoredGeneSets.finish(folder)
+    return StoredGeneSets.finish(folder)

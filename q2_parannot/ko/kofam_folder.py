@@ -12,13 +12,13 @@ from pyhmmer.plan7 import HMM, HMMFile
 from ..download import download, unpack
 from ..errors import InputError, first_few
 from ..text import read_lines
-from .database import write_database
+from .database import KofamDatabase, write_database
 from .ko_list import KO, read_ko_list
 
 KEGG_URL = "https://www.genome.jp/ftp/db/kofam"
 
 
-def import_kofam(source: Path, folder: Path, release: str | None = None) -> None:
+def import_kofam(source: Path, folder: Path, release: str | None = None) -> KofamDatabase:
     """Check a KofamScan folder and prepare it for searching."""
     ko_list, files = locate(source)
     kos = read_ko_list(ko_list)
@@ -39,12 +39,14 @@ def import_kofam(source: Path, folder: Path, release: str | None = None) -> None
             "Use the ko_list of the same release, add the rows, or remove the profiles."
         )
     names_by_file = {file.name: names for file, names in names_in.items()}
-    sets = {hal.stem: _read_hal(hal, names_by_file) for hal in _visible(source / "profiles", ".hal")}
+    sets = {
+        hal.stem: _read_hal(hal, names_by_file) for hal in _visible(source / "profiles", ".hal")
+    }
     hmms = (hmm for file, names in names_in.items() for hmm in _read_profiles(file, names))
-    write_database(folder, kos, digests, hmms, sets, release)
+    return write_database(folder, kos, digests, hmms, sets, release)
 
 
-def fetch_kofam(folder: Path, release: str | None, url: str) -> None:
+def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
     """Download a dated release, or the current one, and import it."""
     if release is not None:
         if not re.fullmatch(r"\d{4}-\d\d-\d\d", release):
@@ -56,7 +58,7 @@ def fetch_kofam(folder: Path, release: str | None, url: str) -> None:
         archive = download(url, "profiles.tar.gz", scratch)
         unpack(archive, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))
         archive.unlink()
-        import_kofam(scratch, folder, release)
+        return import_kofam(scratch, folder, release)
 
 
 def locate(source: Path) -> tuple[Path, list[Path]]:
@@ -69,7 +71,9 @@ def locate(source: Path) -> tuple[Path, list[Path]]:
     files = _visible(source / "profiles", ".hmm")
     if not files:
         raise InputError(f"{source / 'profiles'} holds no .hmm file.")
-    lists = [source / "ko_list"] if (source / "ko_list").is_file() else list(source.glob("ko_list.*"))
+    lists = (
+        [source / "ko_list"] if (source / "ko_list").is_file() else list(source.glob("ko_list.*"))
+    )
     if len(lists) != 1:
         found = first_few(sorted(path.name for path in lists)) or "none"
         raise InputError(f"{source} needs one file named ko_list; found {found}.")

@@ -84,8 +84,12 @@ def _suspicion(protein: bytes, genetic_code: int | None) -> str | None:
     """Why this is probably not a protein. `genetic_code` is None unless we translated it."""
     stops = inner_stops(protein)
     # A gene read with the wrong code has a few stops too, but it also ends in one.
-    if stops >= 3 and (not protein.endswith(b"*") or stops > 10 + len(protein) / 40 or stops >= 200):
-        advice = f" If it is a gene, genetic code {genetic_code} is the wrong one." * bool(genetic_code)
+    if stops >= 3 and (
+        not protein.endswith(b"*") or stops > 10 + len(protein) / 40 or stops >= 200
+    ):
+        advice = f" If it is a gene, genetic code {genetic_code} is the wrong one." * bool(
+            genetic_code
+        )
         return f"it has {stops:,} stops inside it, like a contig. {_CALL_GENES}{advice}"
     if genetic_code is None and len(protein) >= 60:
         plain = len(protein) - len(protein.translate(None, _BASES))

@@ -38,7 +38,9 @@ class Rule:
     no_threshold_fallback: bool = False
 
     def __post_init__(self) -> None:
-        uses_thresholds = self.threshold_scale != 1 or self.rescue_fraction or self.no_threshold_fallback
+        uses_thresholds = (
+            self.threshold_scale != 1 or self.rescue_fraction or self.no_threshold_fallback
+        )
         if self.rule == "top-hit" and uses_thresholds:
             raise InputError(
                 "The top-hit rule ignores KO thresholds, so threshold_scale, rescue_fraction and "
@@ -74,7 +76,9 @@ class Rule:
             TOP_HIT_MAX_EVALUE if self.max_evalue is None else self.max_evalue,
         )
 
-    def passes_threshold(self, hits: np.ndarray, thresholds: np.ndarray, share: float = 1) -> np.ndarray:
+    def passes_threshold(
+        self, hits: np.ndarray, thresholds: np.ndarray, share: float = 1
+    ) -> np.ndarray:
         """KofamScan's mark. `thresholds` has one for each KO, or NaN."""
         scaled = np.round(thresholds * self.threshold_scale * share, 5)
         passes = hits["score"] >= scaled[hits["ko"]]
@@ -92,11 +96,15 @@ class Rule:
         if self.rescue_fraction:
             near = self.passes_threshold(hits, thresholds, self.rescue_fraction)
             near_misses = hits[near & (hits["evalue"] <= RESCUE_MAX_EVALUE)]
-            _, first, count = np.unique(near_misses["protein"], return_index=True, return_counts=True)
+            _, first, count = np.unique(
+                near_misses["protein"], return_index=True, return_counts=True
+            )
             calls = _fill_gaps(calls, _labelled(near_misses[first[count == 1]], "rescued"))
         if self.no_threshold_fallback:
             top = self._top_hits(hits)
-            calls = _fill_gaps(calls, _labelled(top[np.isnan(thresholds[top["ko"]])], "no-threshold"))
+            calls = _fill_gaps(
+                calls, _labelled(top[np.isnan(thresholds[top["ko"]])], "no-threshold")
+            )
         calls = _ranked(calls)
         return calls[calls["rank"] == 1] if self.best_only else calls
 

@@ -1,23 +1,26 @@
 """HMMER's verdict on protein and profile pairs. Every number that we report starts here."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
 from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import OptimizedProfile, Pipeline
 
+from ..progress import Progress, reporting
 from ..threads import threaded_map
 from .database import KofamDatabase
+from .prefilter import composition_bias
 
 # `protein` counts within the block, and `profile` within the database.
 SCORED = np.dtype([("protein", "i4"), ("profile", "i4"), ("score", "f8"), ("evalue", "f8")])
 
 HMMER_F3 = 1e-5
 
-# Proteins to score (None for all), and the Forward score in bits below which to give up.
+# A protein, and the Forward score in bits below which to give up on it.
 Request = tuple[int | None, float]
+EVERY_PROTEIN: Request = (None, 0.0)
 
 
 class Scorer:
@@ -34,33 +37,36 @@ class Scorer:
         self._block = DigitalSequenceBlock(
             self._alphabet,
             (
-                TextSequence(name=b"%d" % number, sequence=protein.decode()).digitize(self._alphabet)
+                TextSequence(name=b"%d" % number, sequence=protein.decode()).digitize(
+                    self._alphabet
+                )
                 for number, protein in enumerate(proteins)
             ),
         )
         self.kos = database.kos.take(pc.index_in(database.profiles["KO"], database.kos["KO"]))
-        self._by_domain = pc.equal(self.kos["score_type"], "domain").to_numpy()
+        self.by_domain = pc.equal(self.kos["score_type"], "domain").to_numpy()
         self.tau = database.profiles["tau"].to_numpy()
         self.slope = database.profiles["lambda"].to_numpy()
 
-    def score(
-        self, requests: Mapping[int, Iterable[Request]], on_profile: Callable[[], object]
-    ) -> np.ndarray:
+    def score(self, requests: Mapping[int, Iterable[Request]], progress: Progress) -> np.ndarray:
         """One pass through the database, answering the requests made of each profile."""
 
         def answer(numbered: tuple[int, OptimizedProfile]) -> np.ndarray:
             number, profile = numbered
-            rows = [row for request in requests[number] for row in self._search(number, profile, *request)]
+            rows = [
+                row
+                for request in requests[number]
+                for row in self._search(number, profile, *request)
+            ]
             return np.array(rows, SCORED)
 
         # A search alters its profile, so each is read afresh and used by one thread.
-        profiles = zip(range(max(requests, default=-1) + 1), self.database.optimized_profiles(), strict=False)
+        profiles = zip(
+            range(max(requests, default=-1) + 1), self.database.optimized_profiles(), strict=False
+        )
         wanted = (numbered for numbered in profiles if numbered[0] in requests)
-        found = [np.empty(0, SCORED)]
-        for rows in threaded_map(answer, wanted, self.threads):
-            found.append(rows)
-            on_profile()
-        return np.concatenate(found)
+        answers = reporting(threaded_map(answer, wanted, self.threads), len(requests), progress)
+        return np.concatenate([np.empty(0, SCORED), *answers])
 
     def _search(
         self, number: int, profile: OptimizedProfile, protein: int | None, give_up_below: float
@@ -68,12 +74,15 @@ class Scorer:
         if not hasattr(self._local, "pipeline"):
             self._local.pipeline = Pipeline(self._alphabet, T=0, Z=self._record_count)
         pipeline = self._local.pipeline
-        # F3 is a P-value, and P-values underflow a little above 1,000 bits.
-        bits = min(max(give_up_below, 0), 950)
-        pipeline.F3 = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
-        targets = self._block if protein is None else self._block[protein : protein + 1]
+        if protein is None:
+            targets, pipeline.F3 = self._block, HMMER_F3
+        else:
+            targets = self._block[protein : protein + 1]
+            bits = max(0, give_up_below - composition_bias(profile, targets[0]))
+            # Past about 1,070 bits this P-value underflows to 0, but so do those that should pass.
+            pipeline.F3 = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
         for hit in pipeline.search_hmm(profile, targets):
-            if self._by_domain[number]:
+            if self.by_domain[number]:
                 score, evalue = hit.best_domain.score, hit.best_domain.i_evalue
             else:
                 score, evalue = hit.score, hit.evalue

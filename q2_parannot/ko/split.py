@@ -73,29 +73,32 @@ def split_proteins(
     samples: GeneSetList,
     genetic_code: int,
     chunk_size: int,
-    records_folder: Path,
-    new_chunk_folder: Callable[[], Path],
-) -> None:
-    """Write the ProteinRecords, and at least one ProteinChunk.
+    new_folder: Callable[[], Path],
+) -> tuple[ProteinRecords, list[ProteinChunk]]:
+    """The records, and at least one chunk.
 
     Chunks are equal slices of the proteins in hash order. That order is as good as shuffled,
     which evens out the work, and it lets results be joined end to end whatever the chunk size.
     """
+    records_folder = new_folder()
     with tempfile.TemporaryFile() as scratch:
         spool = _ProteinSpool(scratch)
-        with pq.ParquetWriter(records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd") as writer:
+        with pq.ParquetWriter(
+            records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd"
+        ) as writer:
             summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
         _warn_about(summaries)
 
         distinct = spool.distinct_in_hash_order()
-        chunks = np.array_split(distinct, max(1, -(-len(distinct) // chunk_size)))
-        for members in chunks:
-            folder = new_chunk_folder()
+        chunks, dealt = [], 0
+        for members in np.array_split(distinct, max(1, -(-len(distinct) // chunk_size))):
+            folder = new_folder()
             with (folder / ProteinChunk.FILE).open("wb") as file:
                 file.writelines(map(spool.record, members))
-            ProteinChunk.finish(folder, proteins=len(members))
+            chunks.append(ProteinChunk.finish(folder, first_protein=dealt, proteins=len(members)))
+            dealt += len(members)
     facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
-    ProteinRecords.finish(records_folder, input=facts)
+    return ProteinRecords.finish(records_folder, input=facts), chunks
 
 
 class _ProteinSpool:
@@ -129,7 +132,9 @@ def _read_sample(
     while batch := list(islice(proteins, BATCH_ROWS)):
         headers = [record.header for record in batch]
         hashes = [spool.add(record.sequence) for record in batch]
-        writer.write_table(pa.table([[sample.sample_id] * len(batch), headers, hashes], schema=RECORDS_SCHEMA))
+        writer.write_table(
+            pa.table([[sample.sample_id] * len(batch), headers, hashes], schema=RECORDS_SCHEMA)
+        )
         records += len(batch)
         interrupted += sum(inner_stops(record.sequence) > 0 for record in batch)
     return {

@@ -34,7 +34,9 @@ def unpack(suite: str, checksums: Mapping[str, str | None], folder: Path) -> Non
         scratch = Path(name)
         for part in ("lists/partial", "cache", "parts"):
             (scratch / part).mkdir(parents=True)
-        (scratch / "sources.list").write_text(f"deb [signed-by={KEYRING}] {_mirror()} {suite} main\n")
+        (scratch / "sources.list").write_text(
+            f"deb [signed-by={KEYRING}] {_mirror()} {suite} main\n"
+        )
         apt = [
             "apt-get",
             "-qq",
@@ -51,7 +53,9 @@ def unpack(suite: str, checksums: Mapping[str, str | None], folder: Path) -> Non
         for package, checksum in checksums.items():
             [archive] = scratch.glob(f"{package}_*.deb")
             if checksum and hashlib.sha256(archive.read_bytes()).hexdigest() != checksum:
-                sys.exit(f"{archive.name} is not the pinned build; update its checksum in build.py.")
+                sys.exit(
+                    f"{archive.name} is not the pinned build; update its checksum in build.py."
+                )
             subprocess.run(["dpkg", "--extract", archive, folder], check=True)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pyhmmer.plan7 import HMM, Background
+from pyhmmer.easel import Alphabet, DigitalSequence
+from pyhmmer.plan7 import HMM, Background, OptimizedProfile
 
 from . import _kernel
 
@@ -13,6 +14,7 @@ CODES = 32
 VECTOR_PATHS = _kernel.vector_paths()
 
 _AMINO_ACIDS = 20
+_BACKGROUND = np.array(Background(Alphabet.amino()).residue_frequencies, np.float64)
 _PADDING = 31
 _SCORE_LIMIT = 30  # units either way, so that four scores span fewer than 256
 _HIGHEST_WORD_CUTOFF = 10 * UNITS_PER_BIT
@@ -34,16 +36,20 @@ class WordIndex:
         self._index = _kernel.build_index(b"".join(proteins), lengths.tobytes())
         self._vector_path = vector_path
 
-    def candidates(self, scores: np.ndarray, cutoffs: Cutoffs) -> tuple[np.ndarray, np.ndarray]:
+    def candidates(
+        self, scores: np.ndarray, cutoffs: Cutoffs, one_domain: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the proteins that might match, and their estimated scores in bits."""
-        found = _kernel.find_candidates(self._index, scores.tobytes(), *cutoffs, self._vector_path)
+        found = _kernel.find_candidates(
+            self._index, scores.tobytes(), *cutoffs, one_domain, self._vector_path
+        )
         proteins, estimates = np.frombuffer(found, np.int32).reshape(-1, 2).T
         return proteins, estimates / UNITS_PER_BIT
 
 
 def node_scores(hmm: HMM) -> np.ndarray:
     """A profile's match log-odds as the kernel reads them: a row of CODES bytes per node."""
-    odds = _emissions(hmm) / np.asarray(Background(hmm.alphabet).residue_frequencies)
+    odds = _emissions(hmm) / _BACKGROUND
     units = np.rint(UNITS_PER_BIT * np.log2(np.maximum(odds, 1e-9)))
     scores = np.zeros((hmm.M, CODES), np.int8)  # other letters score 0, which errs high
     scores[:, :_AMINO_ACIDS] = units.clip(-_SCORE_LIMIT, _SCORE_LIMIT)
@@ -64,6 +70,12 @@ def word_cutoff(hmm: HMM, scores: np.ndarray) -> int:
     reaching = word[::-1].cumsum()[::-1]
     highest = int(np.count_nonzero(reaching >= _WORD_HIT_RATE)) - 1 - 4 * _SCORE_LIMIT
     return min(highest, _HIGHEST_WORD_CUTOFF)
+
+
+def composition_bias(profile: OptimizedProfile, protein: DigitalSequence) -> float:
+    """The bits that HMMER takes off this pair's Forward score before filtering on it."""
+    odds = np.asarray(profile.compositions)[:_AMINO_ACIDS] / _BACKGROUND
+    return _kernel.composition_bias(bytes(protein.sequence), odds.tobytes(), profile.M)
 
 
 def _emissions(hmm: HMM) -> np.ndarray:

@@ -24,11 +24,11 @@ bool find_candidates(const WordIndex *index, const Profile *profile, const Vecto
         Protein protein = index_protein(index, number);
 
         extend_seeds(profile, protein, seeds.items + first, end - first, segments);
-        int estimate = estimate_score(segments, profile->length, protein.length);
+        int estimate = estimate_score(segments, profile, protein.length);
         if (estimate < WORTH_A_SECOND_LOOK) continue;
 
         scan_all_diagonals(profile, protein, path, segments);
-        int second = estimate_score(segments, profile->length, protein.length);
+        int second = estimate_score(segments, profile, protein.length);
         candidates[(*count)++] = (Candidate){(int32_t)number, second > estimate ? second : estimate};
     }
     free(seeds.items);

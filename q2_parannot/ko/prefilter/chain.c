@@ -25,20 +25,22 @@ static int beyond_overlap(const Segment *segment, int overlap) {
 }
 
 /* What `next` adds to a chain ending in `last`, as more of its domain or as a new one. */
-static int link_score(const Segment *last, const Segment *next, int domain_cost) {
+static int link_score(const Segment *last, const Segment *next, int restart_cost) {
     int residue_overlap = last->residue + last->length - next->residue;
     int node_overlap = last->node + last->length - next->node;
     int overlap = residue_overlap > node_overlap ? residue_overlap : node_overlap;
     int shift = abs(residue_overlap - node_overlap);
+    int restarted = beyond_overlap(next, residue_overlap) - restart_cost;
+    if (overlap >= next->length) return restarted; /* a domain cannot run backwards */
     int continued = beyond_overlap(next, overlap) - GAP_OPEN - 3 * log_score((uint64_t)shift + 1) / 2;
-    int restarted = beyond_overlap(next, residue_overlap) - domain_cost;
     return continued > restarted ? continued : restarted;
 }
 
-int estimate_score(Segments *segments, int profile_length, int protein_length) {
+int estimate_score(Segments *segments, const Profile *profile, int protein_length) {
     if (segments->overflowed) return UNBOUNDED;
     /* A domain could have begun at any cell, and pays for that choice. */
-    int domain_cost = log_score((uint64_t)profile_length * (uint64_t)protein_length);
+    int domain_cost = log_score((uint64_t)profile->length * (uint64_t)protein_length);
+    int restart_cost = profile->one_domain ? UNBOUNDED : domain_cost;
     Segment *items = segments->items;
     qsort(items, (size_t)segments->count, sizeof *items, by_position);
 
@@ -46,7 +48,7 @@ int estimate_score(Segments *segments, int profile_length, int protein_length) {
     for (int next = 0; next < segments->count; next++) {
         ending_at[next] = items[next].score;
         for (int last = 0; last < next; last++) {
-            int score = ending_at[last] + link_score(&items[last], &items[next], domain_cost);
+            int score = ending_at[last] + link_score(&items[last], &items[next], restart_cost);
             if (score > ending_at[next]) ending_at[next] = score;
         }
         if (ending_at[next] > best) best = ending_at[next];

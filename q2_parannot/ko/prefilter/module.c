@@ -54,9 +54,10 @@ static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *capsule;
     const char *nodes, *path_name;
     Py_ssize_t node_bytes;
+    int one_domain;
     Profile profile;
-    if (!PyArg_ParseTuple(args, "Oy#iis", &capsule, &nodes, &node_bytes, &profile.word_cutoff,
-                          &profile.window_cutoff, &path_name))
+    if (!PyArg_ParseTuple(args, "Oy#iips", &capsule, &nodes, &node_bytes, &profile.word_cutoff,
+                          &profile.window_cutoff, &one_domain, &path_name))
         return NULL;
     const WordIndex *index = PyCapsule_GetPointer(capsule, CAPSULE);
     if (!index) return NULL;
@@ -64,6 +65,7 @@ static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args)
     if (!path) return invalid("this processor has no such vector path");
     if (node_bytes < CODES || node_bytes > CODES * MAX_LENGTH) return invalid("bad profile length");
     if (profile.window_cutoff < 1 || profile.window_cutoff > 255) return invalid("bad window cutoff");
+    profile.one_domain = one_domain;
     profile.nodes = (const Node *)nodes;
     profile.length = (int)(node_bytes / CODES);
     for (int node = 0; node < profile.length; node++)
@@ -81,6 +83,15 @@ static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args)
     return result;
 }
 
+static PyObject *py_composition_bias(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *digits, *odds;
+    Py_ssize_t length, odds_bytes;
+    int nodes;
+    if (!PyArg_ParseTuple(args, "y#y#i", &digits, &length, &odds, &odds_bytes, &nodes)) return NULL;
+    if (odds_bytes != AMINO_ACIDS * sizeof(double)) return invalid("give odds for 20 amino acids");
+    return PyFloat_FromDouble(composition_bias((const uint8_t *)digits, (size_t)length, (const double *)odds, nodes));
+}
+
 static PyObject *py_vector_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
     PyObject *names = PyList_New(0);
     for (const VectorPath *const *path = vector_paths; names && *path; path++) {
@@ -95,6 +106,7 @@ static PyObject *py_vector_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 static PyMethodDef methods[] = {
     {"build_index", py_build_index, METH_VARARGS, NULL},
     {"find_candidates", py_find_candidates, METH_VARARGS, NULL},
+    {"composition_bias", py_composition_bias, METH_VARARGS, NULL},
     {"vector_paths", py_vector_paths, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,7 +1,7 @@
 /* The prefilter guesses which proteins a profile will match, and how well.
  *
- * Its guesses only choose what HMMER looks at. All arithmetic is in integers, so every
- * machine and vector path makes the same guesses. The method is in docs/ko-search.md.
+ * Its guesses only choose what HMMER looks at. They are made in integers, so every
+ * machine and vector path makes the same ones. The method is in docs/ko-search.md.
  */
 #ifndef PREFILTER_H
 #define PREFILTER_H
@@ -35,6 +35,7 @@ typedef struct {
     int length;
     int word_cutoff;
     int window_cutoff;
+    bool one_domain; /* judged on its best domain, not on the sum of all */
 } Profile;
 
 typedef struct {
@@ -127,7 +128,10 @@ void scan_all_diagonals(const Profile *profile, Protein protein, const VectorPat
                         Segments *segments);
 
 /* chain.c */
-int estimate_score(Segments *segments, int profile_length, int protein_length);
+int estimate_score(Segments *segments, const Profile *profile, int protein_length);
+
+/* composition_bias.c */
+double composition_bias(const uint8_t *digits, size_t length, const double *odds, int nodes);
 
 /* candidates.c; there must be room for one candidate per protein. */
 bool find_candidates(const WordIndex *index, const Profile *profile, const VectorPath *path,

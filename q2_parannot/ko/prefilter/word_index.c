@@ -1,6 +1,8 @@
 /* Every word of a block of proteins, stored with the residues around it. */
+#define _DEFAULT_SOURCE
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "prefilter.h"
 
@@ -36,6 +38,26 @@ static bool encode(WordIndex *index, const char *letters, const uint32_t *length
     return true;
 }
 
+/* Groups are visited at random, which is much quicker on huge pages. */
+static Group *allocate_groups(size_t count) {
+    const size_t huge_page = 2 << 20;
+    size_t size = (count * sizeof(Group) / huge_page + 1) * huge_page;
+    Group *groups = aligned_alloc(huge_page, size);
+#ifdef MADV_HUGEPAGE
+    if (groups) madvise(groups, size, MADV_HUGEPAGE);
+#endif
+    return groups;
+}
+
+/* Unused lanes have place 0, and are left as padding so that they never match. */
+static void fill_group(Group *group, const uint8_t *codes, const uint32_t *places) {
+    memset(group, PADDING, sizeof *group);
+    for (int lane = 0; lane < LANES && places[lane]; lane++) {
+        const uint8_t *window = codes + places[lane] - WINDOW_LEAD;
+        for (int column = 0; column < WINDOW; column++) group->columns[column][lane] = window[column];
+    }
+}
+
 /* A counting sort of word occurrences into groups. `next_slot` starts as zeros. */
 static bool group_words(WordIndex *index, uint32_t *next_slot) {
     uint32_t end = index->starts[index->protein_count] - MARGIN;
@@ -50,22 +72,14 @@ static bool group_words(WordIndex *index, uint32_t *next_slot) {
     }
     index->first_group[WORDS] = groups;
 
-    size_t room = (size_t)groups + 1; /* never ask for zero bytes */
-    index->groups = aligned_alloc(sizeof(Group), room * sizeof(Group));
-    index->places = malloc(room * LANES * sizeof *index->places);
+    index->groups = allocate_groups(groups);
+    index->places = calloc((size_t)groups * LANES + 1, sizeof *index->places);
     if (!index->groups || !index->places) return false;
-    memset(index->groups, PADDING, room * sizeof(Group)); /* so unused lanes never match */
-
     for (uint32_t place = MARGIN; place < end; place++) {
         uint32_t word = word_at(index->codes + place);
-        if (word == WORDS) continue;
-        uint32_t slot = next_slot[word]++;
-        index->places[slot] = place;
-        Group *group = &index->groups[slot / LANES];
-        const uint8_t *window = index->codes + place - WINDOW_LEAD;
-        for (int column = 0; column < WINDOW; column++)
-            group->columns[column][slot % LANES] = window[column];
+        if (word != WORDS) index->places[next_slot[word]++] = place;
     }
+    for (size_t g = 0; g < groups; g++) fill_group(&index->groups[g], index->codes, index->places + g * LANES);
     return true;
 }
 

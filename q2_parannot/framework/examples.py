@@ -1,0 +1,28 @@
+"""Helpers for usage examples."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from qiime2 import Artifact
+
+
+def imported(
+    semantic_type: str, format_: str, write: Callable[[Path], Path]
+) -> Callable[[], Artifact]:
+    """A factory that imports what `write` puts in a scratch folder."""
+
+    def factory() -> Artifact:
+        with tempfile.TemporaryDirectory() as scratch:
+            return Artifact.import_data(semantic_type, str(write(Path(scratch))), format_)
+
+    return factory
+
+
+def run(use: Any, action: str, outputs: list[str], prefix: str = "", **arguments: Any) -> Any:
+    return use.action(
+        use.UsageAction("parannot", action),
+        use.UsageInputs(**arguments),
+        use.UsageOutputNames(**{name: prefix + name for name in outputs}),
+    )

@@ -1,0 +1,79 @@
+"""QIIME 2 formats for folders that the science layer reads and writes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from qiime2.plugin import ValidationError, model
+
+from ..errors import InputError
+from ..stored import Stored, StoredFolder
+
+Format = TypeVar("Format")
+
+
+@contextmanager
+def as_validation_error() -> Iterator[None]:
+    """`qiime tools import` shows a ValidationError as a message, and others as a crash."""
+    try:
+        yield
+    except InputError as error:
+        raise ValidationError(str(error)) from error
+
+
+def location(view: Any) -> Path:
+    """A format's path as a plain one; QIIME 2's own kinds of path delete or refuse things."""
+    return Path(str(view))
+
+
+def written(format_: type[Format], write: Callable[[Path], object]) -> Format:
+    """A new file or folder of a format, filled by `write`."""
+    view = format_()
+    write(location(view))
+    return view
+
+
+class Folder(model.DirectoryFormat):
+    """A folder whose files are not listed in advance."""
+
+    def validate(self, level: str = "max") -> None:
+        if not self.path.is_dir():
+            raise ValidationError(f"{self.path} is not a folder.")
+
+
+class StoredFormat(Folder, Generic[Stored]):
+    """Wraps a StoredFolder, whose manifest says what must be in it."""
+
+    STORED: ClassVar[type]
+
+    def read(self) -> Stored:
+        return self.STORED(location(self))
+
+    def validate(self, level: str = "max") -> None:
+        with as_validation_error():
+            self.read()
+
+
+class NewFolders:
+    """Folders for a step that makes several outputs, each later claimed under its format."""
+
+    def __init__(self) -> None:
+        self._views: dict[Path, Folder] = {}
+
+    def __call__(self) -> Path:
+        view = Folder()
+        self._views[location(view)] = view
+        return location(view)
+
+    def claim(self, format_: Callable[..., Format], stored: StoredFolder) -> Format:
+        return format_(self._views[stored.folder].path, mode="r")
+
+
+class ParannotTSV(model.TextFileFormat):
+    """A table as tab-separated text, with a header."""
+
+    def _validate_(self, level: str) -> None:
+        with self.open() as file:
+            if "\t" not in file.readline():
+                raise ValidationError("The first line is not a tab-separated header.")

@@ -1,0 +1,105 @@
+"""Applying a rule to stored hits: a row for each call on each input record."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .database import KOS_FILE
+from .hits import KOHits
+from .lookup import RowsByProtein
+from .rules import CALL, LABELS, Rule
+from .split import RECORDS_FILE, ProteinRecords
+
+ASSIGNMENTS_FILE = "assignments.parquet"
+ASSIGNMENTS_SCHEMA = pa.schema(
+    {
+        "sample_id": pa.string(),
+        "sequence_id": pa.string(),
+        "KO": pa.string(),
+        "score": pa.float64(),
+        "evalue": pa.float64(),
+        "threshold": pa.float64(),
+        "score_type": pa.string(),
+        "rule": pa.string(),
+        "rank": pa.int32(),
+        "record": pa.int64(),
+        "sequence_header": pa.string(),
+        "sequence_hash": pa.string(),
+        "definition": pa.string(),
+    }
+)
+
+
+class KOAssignments(ProteinRecords):
+    """The calls, beside every record, so that those without a call are accounted for too."""
+
+    FORMAT = "ko-assignments"
+    VERSION = 1
+
+    @property
+    def kos(self) -> pa.Table:
+        return pq.read_table(self.folder / KOS_FILE)
+
+    @property
+    def stamp(self) -> str:
+        """Names the database, for outputs that have no manifest."""
+        return f"KOfam SHA-256 {self.manifest['database']['sha256']}"
+
+    def calls(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """By sample, record and rank."""
+        with pq.ParquetFile(self.folder / ASSIGNMENTS_FILE) as file:
+            for group in range(file.num_row_groups):
+                yield from file.read_row_group(group, columns).to_batches()
+
+    def rows(self, *columns: str) -> Iterator[tuple]:
+        for batch in self.calls(list(columns)):
+            yield from zip(*(batch[column].to_pylist() for column in columns), strict=True)
+
+
+def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
+    if hits.coverage:
+        rule.check_covered_by(hits.coverage)
+    decided = ((hashes, rule.decide(rows, hits.thresholds)) for hashes, rows in hits.by_protein())
+    calls_of = RowsByProtein(decided, CALL)
+    call_counts: Counter[str] = Counter()
+    annotated: Counter[str] = Counter()
+    schema = ASSIGNMENTS_SCHEMA.with_metadata({"kofam_sha256": hits.manifest["database"]["sha256"]})
+    with pq.ParquetWriter(folder / ASSIGNMENTS_FILE, schema, compression="zstd") as writer:
+        for records in hits.records():
+            calls, positions = calls_of.find(records["sequence_hash"])
+            if not len(calls):
+                continue
+            called, kos = records.take(positions), hits.kos.take(calls["ko"])
+            columns = {
+                **{name: called[name] for name in called.schema.names},
+                **{name: kos[name] for name in kos.schema.names},
+                **{name: calls[name] for name in ("score", "evalue", "rank")},
+                "rule": pa.array(LABELS).take(calls["label"]),
+            }
+            writer.write_table(pa.table(columns, schema=schema))
+            sample_id = records["sample_id"][0].as_py()
+            call_counts[sample_id] += len(calls)
+            annotated[sample_id] += int((calls["rank"] == 1).sum())
+
+    for name in (RECORDS_FILE, KOS_FILE):
+        shutil.copyfile(hits.folder / name, folder / name)
+    samples = [
+        sample
+        | {
+            "annotated_records": annotated[sample["sample_id"]],
+            "calls": call_counts[sample["sample_id"]],
+        }
+        for sample in hits.samples
+    ]
+    return KOAssignments.finish(
+        folder,
+        database=hits.manifest["database"],
+        search=hits.manifest["search"],
+        rule=asdict(rule),
+        input=hits.manifest["input"] | {"samples": samples},
+    )

@@ -1,0 +1,37 @@
+"""Small real inputs from the pyhmmer package, for the demo and the usage examples.
+
+The profiles are protein families that pyhmmer tests itself with. They are NOT KEGG's, and their
+thresholds are made up.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import pyhmmer
+from pyhmmer.plan7 import HMMFile
+
+_DATA = Path(pyhmmer.__file__).parent / "tests/data"
+_PROFILE_FILES = ("KR", "LuxC", "PF02826", "RREFam", "Thioesterase")
+
+
+def write_example_kofam(folder: Path) -> Path:
+    """A folder laid out like KOfam."""
+    (folder / "profiles").mkdir(parents=True)
+    rows = ["knum\tthreshold\tscore_type\tdefinition"]
+    for name in _PROFILE_FILES:
+        copy = shutil.copyfile(_DATA / f"hmms/txt/{name}.hmm", folder / f"profiles/{name}.hmm")
+        with HMMFile(str(copy)) as file:
+            rows += [
+                f"{os.fsdecode(hmm.name)}\t30.00\tfull\texample family, not a KEGG KO"
+                for hmm in file
+            ]
+    (folder / "ko_list").write_text("\n".join(rows) + "\n")
+    return folder
+
+
+def write_example_proteins(folder: Path) -> Path:
+    """A folder with one sample: the 2,100 proteins of a bacterial genome."""
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(_DATA / "seqs/938293.PRJEB85.HG003687.faa", folder / "HG003687.faa")
+    return folder

@@ -1,0 +1,194 @@
+"""The actions. Each docstring is the help that users see."""
+
+from dataclasses import asdict
+from functools import partial
+
+import biom
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import qiime2
+from scipy.sparse import coo_matrix
+
+from ...framework.formats import NewFolders, written
+from ...framework.scatter import Artifact, Context, action, scatter
+from .. import kofam_folder
+from ..assignments import KOAssignments, assign
+from ..database import filter_database
+from ..gene_sets import GeneSetList
+from ..hits import gather_hits
+from ..rules import Coverage, Rule
+from ..search import search_chunk
+from ..split import split_proteins
+from .formats import (
+    KofamAssignmentsDirFmt,
+    KofamChunkDirFmt,
+    KofamChunkHitsDirFmt,
+    KofamDBDirFmt,
+    KofamHitsDirFmt,
+    KofamRecordsDirFmt,
+)
+
+
+def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:
+    """Download KOfam from KEGG and prepare it for searching. The download is over a gigabyte.
+    KEGG asks non-academic users for a licence."""
+    return written(KofamDBDirFmt, partial(kofam_folder.fetch_kofam, release=release, url=url))
+
+
+def filter_kofam(
+    db: KofamDBDirFmt,
+    profile_set: str | None = None,
+    kos: list[str] | None = None,
+    metadata: qiime2.Metadata | None = None,
+) -> KofamDBDirFmt:
+    """Keep only some KOs, which makes searches quicker. Threshold calls for those KOs stay the
+    same; top hits can change, as they are chosen among fewer KOs."""
+    names = [*(kos or []), *(metadata.ids if metadata else [])]
+    return written(
+        KofamDBDirFmt, lambda folder: filter_database(db.read(), folder, profile_set, names)
+    )
+
+
+def annotate_kos(
+    ctx: Context,
+    sequences: Artifact,
+    db: Artifact,
+    search: str = "fast",
+    rule: str = "threshold",
+    threshold_scale: float = 1.0,
+    min_score: float | None = None,
+    max_evalue: float | None = None,
+    best_only: bool = False,
+    rescue_fraction: float | None = None,
+    no_threshold_fallback: bool = False,
+    genetic_code: int = 11,
+    chunk_size: int = 20_000,
+    threads: int = 1,
+) -> tuple[Artifact, Artifact, Artifact]:
+    """Search proteins against KOfam's profiles with HMMER, and assign KEGG Orthology (KO)
+    identifiers as KofamScan does. Each distinct protein is searched once. Chunk size, threads
+    and parallel settings never change the result."""
+    decision = Rule(
+        rule,
+        threshold_scale,
+        min_score,
+        max_evalue,
+        best_only,
+        rescue_fraction,
+        no_threshold_fallback,
+    )
+    records, chunks = action(ctx, _split_proteins)(
+        sequences=sequences, genetic_code=genetic_code, chunk_size=chunk_size
+    )
+    settings = {
+        "db": db,
+        "record_count": records.view(KofamRecordsDirFmt).read().record_count,
+        "search": search,
+        **decision.coverage._asdict(),
+        "threads": threads,
+    }
+    parts = scatter(
+        ctx, _search_proteins, ({"chunk": chunk, **settings} for chunk in chunks.values())
+    )
+    [hits] = action(ctx, _gather_ko_hits)(
+        parts=parts,
+        records=records,
+        db=db,
+        threshold_scale=threshold_scale,
+        max_evalue=max_evalue if rule == "threshold" else None,
+    )
+    assignments, ko_table = action(ctx, assign_kos)(hits=hits, **asdict(decision))
+    return hits, assignments, ko_table
+
+
+def assign_kos(
+    hits: KofamHitsDirFmt,
+    rule: str = "threshold",
+    threshold_scale: float = 1.0,
+    min_score: float | None = None,
+    max_evalue: float | None = None,
+    best_only: bool = False,
+    rescue_fraction: float | None = None,
+    no_threshold_fallback: bool = False,
+) -> tuple[KofamAssignmentsDirFmt, biom.Table]:
+    """Decide again from stored hits, without searching. Settings looser than a fast search
+    covered are refused."""
+    decision = Rule(
+        rule,
+        threshold_scale,
+        min_score,
+        max_evalue,
+        best_only,
+        rescue_fraction,
+        no_threshold_fallback,
+    )
+    assignments = written(KofamAssignmentsDirFmt, partial(assign, hits.read(), decision))
+    return assignments, _ko_table(assignments.read())
+
+
+def _split_proteins(
+    sequences: GeneSetList, genetic_code: int, chunk_size: int
+) -> tuple[KofamRecordsDirFmt, list[KofamChunkDirFmt]]:
+    """Check and translate the sequences, and deal the distinct proteins into chunks."""
+    folders = NewFolders()
+    records, chunks = split_proteins(sequences, genetic_code, chunk_size, folders)
+    return (
+        folders.claim(KofamRecordsDirFmt, records),
+        [folders.claim(KofamChunkDirFmt, chunk) for chunk in chunks],
+    )
+
+
+def _search_proteins(
+    chunk: KofamChunkDirFmt,
+    db: KofamDBDirFmt,
+    record_count: int,
+    search: str,
+    threshold_scale: float,
+    min_score: float,
+    threads: int,
+) -> KofamChunkHitsDirFmt:
+    """Search one chunk of proteins."""
+    coverage = Coverage(threshold_scale, min_score) if search == "fast" else None
+    return written(
+        KofamChunkHitsDirFmt,
+        lambda folder: search_chunk(
+            chunk.read(), db.read(), folder, record_count, coverage, threads
+        ),
+    )
+
+
+def _gather_ko_hits(
+    parts: list[KofamChunkHitsDirFmt],
+    records: KofamRecordsDirFmt,
+    db: KofamDBDirFmt,
+    threshold_scale: float,
+    max_evalue: float | None = None,
+) -> KofamHitsDirFmt:
+    """Join the chunks' hits, checking that none is missing."""
+    marks = Rule(threshold_scale=threshold_scale, max_evalue=max_evalue)
+    chunks = [part.read() for part in parts]
+    return written(
+        KofamHitsDirFmt,
+        lambda folder: gather_hits(chunks, records.read(), db.read(), folder, marks),
+    )
+
+
+def _ko_table(assignments: KOAssignments) -> biom.Table:
+    """How many records of each sample carry each KO."""
+    samples = pa.array([sample["sample_id"] for sample in assignments.samples])
+    kos = assignments.kos["KO"]
+    places = [np.empty((2, 0), np.int32)]
+    for calls in assignments.calls(["KO", "sample_id"]):
+        places.append(
+            np.array([pc.index_in(calls["KO"], kos), pc.index_in(calls["sample_id"], samples)])
+        )
+    rows, columns = np.hstack(places)
+    called, rows = np.unique(rows, return_inverse=True)
+    counts = coo_matrix((np.ones(len(rows)), (rows, columns)), shape=(len(called), len(samples)))
+    return biom.Table(
+        counts.tocsr(),
+        kos.take(called).to_pylist(),
+        samples.to_pylist(),
+        table_id=assignments.stamp,
+    )

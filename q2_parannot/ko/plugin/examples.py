@@ -1,0 +1,35 @@
+"""Usage examples. They run offline, on profiles that are not KEGG's."""
+
+from typing import Any
+
+from ...framework.examples import imported, run
+from ..example_data import write_example_kofam, write_example_proteins
+
+
+def _database(use: Any) -> Any:
+    return use.init_artifact("kofam", imported("KofamDB", "KofamFolder", write_example_kofam))
+
+
+def _annotate(use: Any) -> Any:
+    proteins = use.init_artifact(
+        "proteins", imported("GeneSets", "FastaFolder", write_example_proteins)
+    )
+    outputs = ["hits", "assignments", "ko_table"]
+    return run(use, "annotate_kos", outputs, sequences=proteins, db=_database(use))
+
+
+def keep_two_profiles(use: Any) -> None:
+    [filtered] = run(use, "filter_kofam", ["filtered_db"], db=_database(use), kos=["KR", "LuxC"])
+    filtered.assert_has_line_matching("manifest.json", r' "profiles": 2,')
+
+
+def annotate_a_proteome(use: Any) -> None:
+    _, assignments, _ = _annotate(use)
+    assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')
+
+
+def switch_to_top_hits(use: Any) -> None:
+    hits, *_ = _annotate(use)
+    outputs = ["assignments", "ko_table"]
+    assignments, _ = run(use, "assign_kos", outputs, prefix="top_", hits=hits, rule="top-hit")
+    assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')

@@ -1,0 +1,182 @@
+"""Tells QIIME 2 about KO annotation."""
+
+from q2_types.feature_data import FeatureData, ProteinSequence, Sequence
+from q2_types.feature_table import FeatureTable, Frequency
+from q2_types.genome_data import Genes, GenomeData, Proteins
+from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Metadata, Plugin, Range, Str
+
+from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ..proteins import GENETIC_CODES
+from ..rules import RULES
+from ..search import SEARCHES
+from . import actions, examples, formats
+from .transformers import transformer
+
+SEQUENCES = Field(
+    formats.GeneSets | FeatureData[ProteinSequence | Sequence] | GenomeData[Proteins | Genes],
+    "Proteins, or genes to translate. Not contigs: call their genes first.",
+)
+DB = Field(formats.KofamDB, "The KOfam database.")
+HITS = Field(
+    formats.KofamHits, "The scores behind the calls, from which assign-kos can decide again."
+)
+RECORDS = Field(formats.KofamRecords, "The protein behind each input record.")
+CALLS = {
+    "assignments": Field(formats.KofamAssignments, "The KOs of each sequence, with their scores."),
+    "ko_table": Field(FeatureTable[Frequency], "How many sequences of each sample carry each KO."),
+}
+
+SEARCH = Field(
+    Str % Choices(SEARCHES),
+    "'fast' scores only the pairs that could change a call or a top hit. 'exhaustive' lists every "
+    "hit that KofamScan would, including those far below their threshold. Scores are the same.",
+)
+SPLITTING = {
+    "genetic_code": Field(
+        Int % Range(1, max(GENETIC_CODES), inclusive_end=True),
+        "NCBI's table for translating genes: 11 for most bacteria and archaea, 4 for Mycoplasma.",
+    ),
+    "chunk_size": Field(
+        Int % Range(1, None),
+        "Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less "
+        "to an interruption; larger ones take less time in all.",
+    ),
+}
+RULE = {
+    "rule": Field(
+        Str % Choices(RULES),
+        "'threshold' calls every KO whose own threshold is reached, as KofamScan does. 'top-hit' "
+        "calls the hit with the lowest E-value whatever its threshold, as Parallel-kofamscan does.",
+    ),
+    "threshold_scale": Field(
+        Float % Range(0, None, inclusive_start=False),
+        "Multiplies every KO's threshold (KofamScan's -T). Higher is stricter.",
+    ),
+    "min_score": Field(
+        Float % Range(0, None),
+        "Lowest score of a call, in bits. Unless given: 100 for top hits, and none for thresholds.",
+    ),
+    "max_evalue": Field(
+        Float % Range(0, None),
+        "Highest E-value of a call (KofamScan's -E). Unless given: 0.001 for top hits, and none for "
+        "thresholds. E-values grow with the number of sequences in the run.",
+    ),
+    "best_only": Field(Bool, "Keep only the highest-scoring KO of each sequence."),
+    "rescue_fraction": Field(
+        Float % Range(0, 1, inclusive_start=False),
+        "Rescue near misses. A sequence without a call gets a KO, labelled 'rescued', if just one "
+        "KO reaches this fraction of its threshold (try 0.75) with an E-value of 1e-5 or less.",
+    ),
+    "no_threshold_fallback": Field(
+        Bool,
+        "Some KOs have no threshold and are never called. With this, a sequence without a call gets "
+        "such a KO, labelled 'no-threshold', if that is its top hit.",
+    ),
+}
+
+
+def register(plugin: Plugin) -> None:
+    register_stored_types(plugin, formats.STORED_TYPES)
+    plugin.register_formats(*formats.EXCHANGE_FORMATS)
+    transformer.register(plugin)
+    _register_database_actions(plugin)
+    _register_annotation(plugin)
+    _register_steps(plugin)
+
+
+def _register_database_actions(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        actions.fetch_kofam,
+        "Download KOfam",
+        inputs={},
+        parameters={
+            "release": Field(
+                Str,
+                "The date of an archived release, as YYYY-MM-DD. Unless given: the current one.",
+            ),
+            "url": Field(Str, "The address of KEGG's KOfam folder, or of a mirror."),
+        },
+        outputs={"db": DB},
+        citations=("aramaki2020",),
+    )
+    register_action(
+        plugin,
+        actions.filter_kofam,
+        "Keep part of KOfam",
+        inputs={"db": DB},
+        parameters={
+            "profile_set": Field(
+                Str,
+                "A .hal list that came with the profiles, such as 'prokaryote'. Given with KOs, "
+                "only those in the set are kept.",
+            ),
+            "kos": Field(List[Str], "KOs to keep."),
+            "metadata": Field(Metadata, "KOs to keep, as the IDs of a metadata file."),
+        },
+        outputs={"filtered_db": Field(formats.KofamDB, "The smaller database.")},
+        examples=(examples.keep_two_profiles,),
+    )
+
+
+def _register_annotation(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        actions.annotate_kos,
+        "Annotate proteins with KEGG Orthology",
+        inputs={"sequences": SEQUENCES, "db": DB},
+        parameters={"search": SEARCH, **RULE, **SPLITTING, "threads": THREADS},
+        outputs={"hits": HITS, **CALLS},
+        citations=("aramaki2020", "eddy2011", "larralde2023"),
+        examples=(examples.annotate_a_proteome,),
+    )
+    register_action(
+        plugin,
+        actions.assign_kos,
+        "Assign KOs from stored hits",
+        inputs={"hits": HITS},
+        parameters=RULE,
+        outputs=CALLS,
+        citations=("aramaki2020",),
+        examples=(examples.switch_to_top_hits,),
+    )
+
+
+def _register_steps(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        actions._split_proteins,
+        "Split step of annotate-kos",
+        inputs={"sequences": SEQUENCES},
+        parameters=SPLITTING,
+        outputs={
+            "records": RECORDS,
+            "chunks": Field(Collection[formats.KofamChunk], "The proteins of each task."),
+        },
+    )
+    register_action(
+        plugin,
+        actions._search_proteins,
+        "Search step of annotate-kos",
+        inputs={"chunk": Field(formats.KofamChunk, "The proteins to search."), "db": DB},
+        parameters={
+            "record_count": Field(Int % Range(0, None), "Records in the whole run, for E-values."),
+            "search": SEARCH,
+            "threshold_scale": RULE["threshold_scale"],
+            "min_score": RULE["min_score"],
+            "threads": THREADS,
+        },
+        outputs={"hits": Field(formats.KofamChunkHits, "The chunk's hits.")},
+    )
+    register_action(
+        plugin,
+        actions._gather_ko_hits,
+        "Gather step of annotate-kos",
+        inputs={
+            "parts": Field(List[formats.KofamChunkHits], "Every chunk's hits."),
+            "records": RECORDS,
+            "db": DB,
+        },
+        parameters={name: RULE[name] for name in ("threshold_scale", "max_evalue")},
+        outputs={"hits": HITS},
+    )

@@ -1,0 +1,64 @@
+import functools
+import http.server
+import os
+import sys
+import threading
+
+import pytest
+from hypothesis import HealthCheck, settings
+from qiime2.sdk import PluginManager
+
+from .support import DATA, unavailable
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# For `qiime`, `pkofamscan` and parsl's worker scripts, without activating the environment.
+os.environ["PATH"] = os.pathsep.join([f"{sys.prefix}/bin", os.environ["PATH"]])
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        unavailable(f"needs the reference data in {DATA} (or set PARANNOT_DATA)")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def actions():
+    return PluginManager().plugins["parannot"].actions
+
+
+class FlakyFiles(http.server.SimpleHTTPRequestHandler):
+    """Serves a folder, cutting short the first `server.failures` responses."""
+
+    def copyfile(self, source, output):
+        self.server.served.append(self.path)
+        content = source.read()
+        if self.server.failures:
+            self.server.failures -= 1
+            content = content[: len(content) // 2]
+        output.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path):
+    folder = tmp_path / "served"
+    folder.mkdir()
+    handler = functools.partial(FlakyFiles, directory=folder)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        server.folder, server.failures, server.served = folder, 0, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,91 @@
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, assign
+from q2_parannot.ko.database import KOS_FILE
+from q2_parannot.ko.gene_sets import GeneSetList, classify
+from q2_parannot.ko.hits import KOHits, gather_hits
+from q2_parannot.ko.rules import Rule
+from q2_parannot.ko.search import HITS_FILE, search_chunk
+from q2_parannot.ko.split import RECORDS_FILE, split_proteins
+
+from ..support import new_folder
+
+AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+
+
+def family_member(hmm, rng, noise=0.0):
+    """A protein drawn from a profile's match states, with a share of residues scrambled."""
+    return "".join(
+        rng.choices(AMINO_ACIDS, None if rng.random() < noise else weights.tolist())[0]
+        for weights in np.asarray(hmm.match_emissions)[1:]
+    )
+
+
+def search(paths, database, scratch, coverage=None, chunk_size=10**6, threads=1, marks=None):
+    samples = GeneSetList(map(classify, paths))
+    records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch))
+    parts = [
+        search_chunk(chunk, database, new_folder(scratch), records.record_count, coverage, threads)
+        for chunk in chunks
+    ]
+    return gather_hits(parts, records, database, new_folder(scratch), marks or Rule())
+
+
+def hit_rows(hits):
+    return pq.read_table(hits.folder / HITS_FILE).to_pylist()
+
+
+def assigned(hits, **rule):
+    return assign(hits, Rule(**rule), new_folder(hits.folder.parent))
+
+
+def calls(hits, **rule):
+    return pq.read_table(assigned(hits, **rule).folder / ASSIGNMENTS_FILE).to_pylist()
+
+
+def stored_hits(folder, rows, thresholds, samples, group_size=None):
+    """KOHits holding (header, KO, score, E-value) rows; `samples` maps IDs to their headers."""
+
+    def digest(header):
+        return hashlib.sha256(header.encode()).hexdigest()
+
+    folder = new_folder(folder)
+    rows = sorted((digest(header), *rest) for header, *rest in rows)
+    schema = pa.schema(
+        {"sequence_hash": "str", "KO": "str", "hmmsearch_score": "f8", "E_value": "f8"}
+    )
+    columns = [[row[i] for row in rows] for i in range(4)]
+    pq.write_table(pa.table(columns, schema=schema), folder / HITS_FILE, group_size)
+    names = sorted(thresholds)
+    kos = {
+        "KO": names,
+        "threshold": pa.array([thresholds[name] for name in names], "f8"),
+        "score_type": ["full"] * len(names),
+        "definition": [""] * len(names),
+    }
+    pq.write_table(pa.table(kos), folder / KOS_FILE)
+    schema = pa.schema(dict.fromkeys(["sample_id", "sequence_header", "sequence_hash"], "str"))
+    with pq.ParquetWriter(folder / RECORDS_FILE, schema) as writer:
+        for sample_id, headers in samples.items():
+            if headers:
+                writer.write_table(
+                    pa.table(
+                        [[sample_id] * len(headers), headers, list(map(digest, headers))],
+                        schema=schema,
+                    )
+                )
+    summaries = [
+        {"sample_id": name, "input_type": "protein", "records": len(h)}
+        for name, h in samples.items()
+    ]
+    return KOHits.finish(
+        folder,
+        database={"sha256": "0"},
+        search={"coverage": None},
+        marks={},
+        input={"samples": summaries},
+    )

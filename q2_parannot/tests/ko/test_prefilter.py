@@ -1,0 +1,197 @@
+import platform
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyhmmer.easel import DigitalSequenceBlock, TextSequence
+from pyhmmer.plan7 import Pipeline
+
+from q2_parannot.fasta import read_fasta
+from q2_parannot.ko import prefilter
+from q2_parannot.ko.prefilter import Cutoffs, WordIndex
+
+from ..support import run, unavailable
+from .support import AMINO_ACIDS, family_member
+
+KERNEL = Path(prefilter.__file__).parent
+NATIVE_PATH = {"aarch64": "neon", "x86_64": "sse4.1"}
+OTHER_MACHINE = "x86_64" if platform.machine() == "aarch64" else "aarch64"
+
+
+def build_driver(folder, compiler, *flags):
+    sources = [path for path in KERNEL.glob("*.c") if path.name != "module.c"]
+    driver = Path(__file__).with_name("prefilter_driver.c")
+    run(
+        compiler,
+        "-std=c11",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        *flags,
+        f"-I{KERNEL}",
+        driver,
+        *sources,
+        "-lm",
+        "-o",
+        folder / "driver",
+    )
+    return folder / "driver"
+
+
+@pytest.fixture(scope="module")
+def sanitized(tmp_path_factory):
+    flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    return [build_driver(tmp_path_factory.mktemp("sanitized"), "cc", *flags)]
+
+
+@pytest.fixture(scope="module")
+def emulated(tmp_path_factory):
+    compiler, emulator = f"{OTHER_MACHINE}-linux-gnu-gcc", f"qemu-{OTHER_MACHINE}"
+    if not (shutil.which(compiler) and shutil.which(emulator)):
+        unavailable("needs a cross-compiler and qemu-user: sudo make test-tools")
+    return [emulator, build_driver(tmp_path_factory.mktemp("emulated"), compiler, "-O3", "-static")]
+
+
+def in_driver(command, proteins, scores, cutoffs, one_domain):
+    numbers = [len(proteins), len(scores), *cutoffs, one_domain, *map(len, proteins)]
+    payload = np.array(numbers, np.int32).tobytes() + b"".join(proteins) + scores.tobytes()
+    lines = subprocess.check_output(command, input=payload).decode().splitlines()
+    return {path: found for path, *found in map(str.split, lines)}
+
+
+def in_python(proteins, scores, cutoffs, one_domain):
+    numbers, estimates = WordIndex(proteins).candidates(scores, cutoffs, one_domain)
+    return [f"{n}:{round(3 * bits)}" for n, bits in zip(numbers, estimates, strict=True)]
+
+
+def profile_for(consensus, rng):
+    scores = np.zeros((len(consensus), prefilter.CODES), np.int8)
+    scores[:, -1] = -128
+    for row, letter in zip(scores, consensus, strict=True):
+        row[:20] = [rng.randint(-12, 1) for _ in AMINO_ACIDS]
+        row[AMINO_ACIDS.index(letter)] = rng.randint(4, 14)
+    return scores
+
+
+@st.composite
+def problems(draw):
+    """A random profile, and proteins made of mutated pieces of its consensus and of noise."""
+    rng = random.Random(draw(st.integers(0, 10**6)))
+    consensus = "".join(
+        rng.choices(AMINO_ACIDS, k=draw(st.sampled_from([1, 4, 5, 31, 64, 65, 300])))
+    )
+
+    def piece():
+        start, end = sorted(rng.randint(0, len(consensus)) for _ in range(2))
+        text = rng.choice([consensus, consensus[start:end], "?" * rng.randint(0, 70)])
+        return "".join(
+            rng.choice(AMINO_ACIDS + "X*") if c == "?" or rng.random() < 0.2 else c for c in text
+        )
+
+    proteins = [
+        "".join(piece() for _ in range(rng.randint(0, 4))).encode()
+        for _ in range(draw(st.integers(0, 40)))
+    ]
+    cutoffs = Cutoffs(draw(st.integers(9, 30)), draw(st.integers(1, 60)))
+    return proteins, profile_for(consensus, rng), cutoffs, draw(st.booleans())
+
+
+@given(problem=problems())
+def test_native_paths_agree_under_sanitizers(sanitized, problem):
+    assert in_driver(sanitized, *problem) == dict.fromkeys(
+        prefilter.VECTOR_PATHS, in_python(*problem)
+    )
+
+
+@settings(max_examples=40)
+@given(problem=problems())
+def test_the_other_architecture_agrees(emulated, problem):
+    paths = [NATIVE_PATH[OTHER_MACHINE], "portable"]
+    assert in_driver(emulated, *problem) == dict.fromkeys(paths, in_python(*problem))
+
+
+def test_every_path_agrees_on_real_data(emulated, data, real_database):
+    proteins = [
+        record.sequence for record in read_fasta(data / "kofam/proteins/mjannaschii.faa.gz")
+    ]
+    found = 0
+    for scores in real_database.node_scores()[::26]:
+        problem = (proteins, scores, Cutoffs(24, 48), False)
+        expected = in_python(*problem)
+        assert list(in_driver(emulated, *problem).values()) == [expected, expected]
+        found += len(expected)
+    assert found > 100
+
+
+def test_an_x86_without_sse41_falls_back(emulated, tmp_path):
+    if OTHER_MACHINE != "x86_64":
+        emulated = ["qemu-x86_64", build_driver(tmp_path, "cc", "-O3", "-static")]
+    problem = (
+        [AMINO_ACIDS.encode()],
+        profile_for(AMINO_ACIDS, random.Random(0)),
+        Cutoffs(20, 40),
+        False,
+    )
+    old_cpu = [emulated[0], "-cpu", "qemu64", emulated[1]]
+    assert in_driver(old_cpu, *problem) == {"portable": in_python(*problem)}
+    assert in_python(*problem)
+
+
+def test_extreme_lengths_and_repeats(sanitized):
+    rng = random.Random(0)
+    consensus = AMINO_ACIDS * 2
+    proteins = [b"", b"M", consensus.encode() * 2500, b"X" * 99_960 + consensus.encode()]
+    problem = (proteins, profile_for(consensus, rng), Cutoffs(20, 40), False)
+    expected = in_python(*problem)
+    assert [entry.split(":")[0] for entry in expected] == ["2", "3"]
+    assert in_driver(sanitized, *problem) == dict.fromkeys(prefilter.VECTOR_PATHS, expected)
+
+
+@given(problem=problems())
+def test_a_proteins_estimate_ignores_its_neighbours(problem):
+    proteins, *rest = problem
+    alone = [
+        f"{number}:{entry.split(':')[1]}"
+        for number, protein in enumerate(proteins)
+        for entry in in_python([protein], *rest)
+    ]
+    assert in_python(*problem) == alone
+
+
+def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
+    member = family_member(next(database.hmms()), random.Random(0)).encode()
+    index, scores = WordIndex([member, member * 3]), database.node_scores()[0]
+    once, thrice = index.candidates(scores, Cutoffs(24, 54), one_domain=False)[1]
+    assert thrice == pytest.approx(3 * once, rel=0.1)
+    assert index.candidates(scores, Cutoffs(24, 54), one_domain=True)[1] == pytest.approx(
+        once, rel=0.1
+    )
+
+
+def test_composition_bias_is_what_hmmer_takes_off(database):
+    hmm, profile = next(database.hmms()), next(database.optimized_profiles())
+    favourite = AMINO_ACIDS[
+        np.argmax(np.asarray(profile.compositions)[:20] / prefilter._BACKGROUND)
+    ]
+    text = family_member(hmm, random.Random(0)) + favourite * 200
+    block = DigitalSequenceBlock(
+        hmm.alphabet, [TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)]
+    )
+    bias = prefilter.composition_bias(profile, block[0])
+    assert bias > 10
+    [hit] = Pipeline(hmm.alphabet).search_hmm(profile, block)
+    *_, tau, slope = hmm.evalue_parameters.as_vector()
+    passes = [
+        len(
+            Pipeline(
+                hmm.alphabet, F3=np.exp(-slope * (hit.pre_score - bias + step - tau))
+            ).search_hmm(profile, block)
+        )
+        for step in (-0.5, 0.5)
+    ]
+    assert passes == [1, 0]

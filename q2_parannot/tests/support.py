@@ -1,0 +1,81 @@
+"""Helpers for the tests of every analysis."""
+
+import gzip
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("PARANNOT_DATA", PROJECT.parent / "shared/data"))
+
+
+def unavailable(reason):
+    """Skip a test that lacks data or a program, unless everything is meant to be here."""
+    (pytest.fail if os.environ.get("PARANNOT_NO_SKIPS") else pytest.skip)(reason)
+
+
+def new_folder(parent):
+    return Path(tempfile.mkdtemp(dir=parent))
+
+
+def gunzipped_lines(path):
+    return gzip.decompress(path.read_bytes()).decode().splitlines()
+
+
+def write_fasta(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in records), "utf-8")
+    return path
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def qiime(words, status=0, cwd=None, **options):
+    flags = [
+        item for name, value in options.items() for item in ("--" + name.replace("_", "-"), value)
+    ]
+    return run("qiime", *words.split(), *flags, status=status, cwd=cwd)
+
+
+@contextmanager
+def executor(kind, folder):
+    """Gives `call(pipeline, **arguments)`, which runs "serial", on "threads" or on "processes"."""
+    import parsl
+    import qiime2
+    from parsl.providers import LocalProvider
+    from qiime2.sdk.parallel_config import ParallelConfig
+
+    if kind == "processes" and qiime2.__version__.startswith("2024.5"):
+        pytest.skip("QIIME 2 2024.5 loses a pipeline's provenance on worker processes")
+    pools = {
+        "threads": lambda: parsl.ThreadPoolExecutor(label="default", max_threads=2),
+        "processes": lambda: parsl.HighThroughputExecutor(
+            label="default", address="127.0.0.1", max_workers_per_node=2, provider=LocalProvider()
+        ),
+    }
+    config = nullcontext()
+    if kind != "serial":
+        run_dir = str(folder / "runinfo")
+        config = ParallelConfig(parsl.Config([pools[kind]()], run_dir=run_dir, strategy="none"))
+
+    def call(pipeline, **arguments):
+        if kind == "serial":
+            return pipeline(**arguments)
+        results = pipeline.parallel(**arguments)
+        return results._result()
+
+    with config:
+        yield call
+
+
+def saved_of_type(pool, semantic_type):
+    """The UUIDs of a recycle pool's artifacts of one type."""
+    return sorted(uuid for uuid in pool.get_data() if str(pool.load(uuid).type) == semantic_type)
