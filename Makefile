@@ -1,10 +1,10 @@
 PYTHON ?= python3
 ENV := .venv
 OLD_ENV := .venv-2024.5
-RECIPE := $(wildcard recipes/environment/*.*) pyproject.toml
-KERNEL := $(wildcard q2_parannot/ko/prefilter/*.[ch]) setup.py
+RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt *.toml))
+KERNEL := $(wildcard q2_parannot/ko/prefilter/*.[ch]) setup.py pyproject.toml
 
-.PHONY: env demo test test-2024.5 lint bench
+.PHONY: env demo test test-2024.5 test-tools lint bench
 
 env: $(ENV)/.ready
 
@@ -17,12 +17,18 @@ test: env
 test-2024.5: $(OLD_ENV)/.ready
 	$(OLD_ENV)/bin/python -m pytest --numprocesses 2 -m plugin
 
+# A cross-compiler and an emulator, to test the prefilter's other architecture.
+test-tools:
+	$(PYTHON) recipes/environment/test_tools.py
+
 lint: env
 	$(ENV)/bin/ruff check
 	$(ENV)/bin/ruff format --check
 	$(ENV)/bin/mypy
+	$(ENV)/bin/clang-format --dry-run --Werror $(shell find q2_parannot -name "*.[ch]")
 
 bench: env
+	-$(PYTHON) recipes/environment/peers.py $(ENV)/opt
 	$(ENV)/bin/python -m benchmarks $(BENCH)
 
 $(OLD_ENV)/.built: FRAMEWORK := --framework 2024.5

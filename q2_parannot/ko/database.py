@@ -15,8 +15,8 @@ from pyhmmer.plan7 import HMM, HMMFile, OptimizedProfile
 
 from ..errors import InputError, first_few
 from ..stored import StoredFolder
-from . import prefilter
 from .ko_list import KO
+from .prefilter.scores import CODES, node_scores, word_cutoff
 
 KOS_FILE = "kos.parquet"
 KOS_SCHEMA = pa.schema(
@@ -73,7 +73,7 @@ class KofamDatabase(StoredFolder):
         """Each profile's prefilter scores, mapped so that workers on a node share them."""
         scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
         ends = self.profiles["nodes"].to_numpy().cumsum()
-        return np.split(scores.reshape(-1, prefilter.CODES), ends[:-1])
+        return np.split(scores.reshape(-1, CODES), ends[:-1])
 
 
 def write_database(
@@ -92,14 +92,14 @@ def write_database(
     def prepared() -> Iterator[HMM]:
         with (folder / _SCORES_FILE).open("wb") as scores_file:
             for (name, digest), hmm in zip(digests.items(), hmms, strict=True):
-                scores = prefilter.node_scores(hmm)
+                scores = node_scores(hmm)
                 scores_file.write(scores.tobytes())
                 *_, tau, slope = hmm.evalue_parameters.as_vector()
                 profiles.append(
                     {
                         "KO": name,
                         "nodes": hmm.M,
-                        "word_cutoff": prefilter.word_cutoff(hmm, scores),
+                        "word_cutoff": word_cutoff(hmm, scores),
                         "tau": tau,
                         "lambda": slope,
                         "sha256": digest,

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..progress import Progress, portion, reporting
 from ..threads import threaded_map
-from .prefilter import UNITS_PER_BIT, Cutoffs, WordIndex
+from .prefilter.scores import UNITS_PER_BIT
+from .prefilter.words import Cutoffs, WordIndex
 from .rules import Coverage
 from .scoring import EVERY_PROTEIN, Request, Scorer
 
@@ -44,10 +45,9 @@ def search_fast(
         due = pairs[rounds == round_]
         needs = np.minimum(call_at[due["profile"]], leaders.score_to_rival(due))
         hopeful = due["estimate"] >= _estimate_floor(needs)
-        for (protein, profile, _), need in zip(
-            due[hopeful].tolist(), needs[hopeful].tolist(), strict=True
-        ):
-            requests[profile].append((protein, _forward_floor(need, scorer.by_domain[profile])))
+        for pair, need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
+            protein, profile, estimate = pair
+            requests[profile].append(_request(protein, estimate, need, scorer.by_domain[profile]))
         found.append(scorer.score(requests, step))
         leaders.update(found[-1])
         requests.clear()
@@ -59,20 +59,26 @@ def _estimate_floor(need: np.ndarray) -> np.ndarray:
     return 0.8 * need - 45
 
 
-def _forward_floor(need: float, by_domain: bool) -> float:
-    """The same for HMMER's Forward score.
-
-    One domain cannot beat it by much. A full score can, as overlapping domains count twice.
-    """
-    return need - 4 if by_domain else 0.95 * need - 15
+def _request(protein: int, estimate: float, need: float, by_domain: bool) -> Request:
+    """Ask for a pair's score, unless its Forward score shows that it will fall short."""
+    if not by_domain:
+        # A full score can exceed Forward, as overlapping domains count twice.
+        return Request(protein, 0.95 * need - 15)
+    # The extra check pays only where scoring is costly and likely to be in vain.
+    return Request(protein, need - 4, check_one_domain=need > 300 and estimate < 1.1 * need)
 
 
 def _cutoffs(word_cutoff: int, need: float) -> Cutoffs | None:
     """How hard to look for matches of `need` bits; None if words cannot find them."""
-    if need < 30 or word_cutoff < 3 * UNITS_PER_BIT:
+    if need < 40 or word_cutoff < 3 * UNITS_PER_BIT:
         return None
-    word_bits, window_bits = (6.67, 14) if need < 50 else (7.67, 16) if need < 80 else (10, 18)
-    return Cutoffs(min(word_cutoff, round(word_bits * UNITS_PER_BIT)), window_bits * UNITS_PER_BIT)
+    if need < 50:
+        return Cutoffs(min(word_cutoff, 20), 14 * UNITS_PER_BIT)
+    if need < 80:
+        return Cutoffs(min(word_cutoff, 23), 16 * UNITS_PER_BIT)
+    if need < 100:
+        return Cutoffs(word_cutoff - 2, 17 * UNITS_PER_BIT)
+    return Cutoffs(word_cutoff, 18 * UNITS_PER_BIT)
 
 
 def _candidates(

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class GeneSetList(list[GeneSet]):
 
     def __init__(self, gene_sets: Iterable[GeneSet]) -> None:
         super().__init__(sorted(gene_sets))
-        for one, other in zip(self, self[1:], strict=False):
+        for one, other in pairwise(self):
             if one.sample_id == other.sample_id:
                 raise InputError(
                     f"{one.path} and {other.path} would both be sample {one.sample_id!r}. "

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
+from pyhmmer.errors import InvalidHMM
 from pyhmmer.plan7 import HMM, HMMFile
 
 from ..download import download, unpack
@@ -107,6 +108,8 @@ def _read_profiles(file: Path, names: list[str]) -> Iterator[HMM]:
                     raise ValueError(f"{name} has no STATS lines")
                 hmm.validate(tolerance=1e-3)
                 yield hmm
+    except InvalidHMM as error:  # whose own message fails to print in pyhmmer 0.12
+        raise _damaged(file, "its probabilities do not add up") from error
     except (ValueError, EOFError) as error:
         raise _damaged(file, error) from error
 

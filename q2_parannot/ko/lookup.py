@@ -11,7 +11,7 @@ import pyarrow as pa
 class RowsByProtein:
     def __init__(self, batches: Iterable[tuple[np.ndarray, np.ndarray]], dtype: np.dtype) -> None:
         """Each batch has ascending hashes, and rows sorted by `protein`, an index into them."""
-        counts = [np.zeros(1, np.int32)]
+        counts: list[np.ndarray] = [np.zeros(1, np.int32)]
         with tempfile.TemporaryFile() as hashes_file, tempfile.TemporaryFile() as rows_file:
             for hashes, rows in batches:
                 proteins, count = np.unique(rows["protein"], return_counts=True)

@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pkofamscan", description=__doc__)
     add = parser.add_argument
     add("-i", "--input_path", type=Path, nargs="+", action="extend", required=True,
-        help="FASTA files of proteins or genes, one for each sample, or folders of them")  # fmt: skip
+        help="FASTA files of proteins or genes, one a sample, or folders of them")  # fmt: skip
     add("-o", "--output_path", type=Path, required=True, help=f"results go in its {RESULTS}/")
     add("-db", "--path_to_KEGG_database", type=Path, required=True,
         help="a folder with ko_list and profiles/, or an exported KofamDB")  # fmt: skip

@@ -59,9 +59,11 @@ class Rule:
     def check_covered_by(self, searched: Coverage) -> None:
         needed = self.coverage
         if needed.threshold_scale < searched.threshold_scale - 1e-9:
-            gap = f"{searched.threshold_scale:g} times each threshold; you need {needed.threshold_scale:g}"
+            gap = (
+                f"{searched.threshold_scale:g} times each threshold, not {needed.threshold_scale:g}"
+            )
         elif needed.min_score < searched.min_score:
-            gap = f"{searched.min_score:g} bits for top hits; you need {needed.min_score:g}"
+            gap = f"{searched.min_score:g} bits for top hits, not {needed.min_score:g}"
         else:
             return
         raise InputError(

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,16 +12,23 @@ from pyhmmer.plan7 import OptimizedProfile, Pipeline
 from ..progress import Progress, reporting
 from ..threads import threaded_map
 from .database import KofamDatabase
-from .prefilter import composition_bias
+from .prefilter.bounds import composition_bias, domain_may_reach
 
 # `protein` counts within the block, and `profile` within the database.
 SCORED = np.dtype([("protein", "i4"), ("profile", "i4"), ("score", "f8"), ("evalue", "f8")])
 
 HMMER_F3 = 1e-5
 
-# A protein, and the Forward score in bits below which to give up on it.
-Request = tuple[int | None, float]
-EVERY_PROTEIN: Request = (None, 0.0)
+
+class Request(NamedTuple):
+    """A protein to score against some profile."""
+
+    protein: int | None
+    give_up_below: float = 0  # bits of Forward score
+    check_one_domain: bool = False  # first see whether a single domain could score that
+
+
+EVERY_PROTEIN = Request(None)
 
 
 class Scorer:
@@ -56,7 +64,7 @@ class Scorer:
             rows = [
                 row
                 for request in requests[number]
-                for row in self._search(number, profile, *request)
+                for row in self._search(number, profile, request)
             ]
             return np.array(rows, SCORED)
 
@@ -69,16 +77,19 @@ class Scorer:
         return np.concatenate([np.empty(0, SCORED), *answers])
 
     def _search(
-        self, number: int, profile: OptimizedProfile, protein: int | None, give_up_below: float
+        self, number: int, profile: OptimizedProfile, request: Request
     ) -> Iterator[tuple[int, int, float, float]]:
         if not hasattr(self._local, "pipeline"):
             self._local.pipeline = Pipeline(self._alphabet, T=0, Z=self._record_count)
         pipeline = self._local.pipeline
-        if protein is None:
+        if request.protein is None:
             targets, pipeline.F3 = self._block, HMMER_F3
         else:
-            targets = self._block[protein : protein + 1]
-            bits = max(0, give_up_below - composition_bias(profile, targets[0]))
+            targets = self._block[request.protein : request.protein + 1]
+            digits, bits = bytes(targets[0].sequence), request.give_up_below
+            if request.check_one_domain and not domain_may_reach(profile, digits, bits):
+                return
+            bits = max(0, bits - composition_bias(profile, digits))
             # Past about 1,070 bits this P-value underflows to 0, but so do those that should pass.
             pipeline.F3 = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
         for hit in pipeline.search_hmm(profile, targets):

@@ -5,18 +5,16 @@ Installed into the private environment only, and imported there at start-up.
 
 import importlib
 import sys
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 
-class RachisAsQiime2:
+class RachisAsQiime2(Loader):
     """An import hook that answers `qiime2` and its submodules with those of `rachis`."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name.partition(".")[0] == "qiime2" else None  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        return ModuleSpec(name, self) if name.partition(".")[0] == "qiime2" else None
 
     def exec_module(self, placeholder: ModuleType) -> None:
         module = importlib.import_module(placeholder.__name__.replace("qiime2", "rachis", 1))

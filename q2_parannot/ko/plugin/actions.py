@@ -3,17 +3,13 @@
 from dataclasses import asdict
 from functools import partial
 
-import biom
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import qiime2
-from scipy.sparse import coo_matrix
+from q2_types.feature_table import BIOMV210Format
 
 from ...framework.formats import NewFolders, written
 from ...framework.scatter import Artifact, Context, action, scatter
 from .. import kofam_folder
-from ..assignments import KOAssignments, assign
+from ..assignments import assign
 from ..database import filter_database
 from ..gene_sets import GeneSetList
 from ..hits import gather_hits
@@ -28,6 +24,7 @@ from .formats import (
     KofamHitsDirFmt,
     KofamRecordsDirFmt,
 )
+from .ko_table import count_kos
 
 
 def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:
@@ -111,7 +108,7 @@ def assign_kos(
     best_only: bool = False,
     rescue_fraction: float | None = None,
     no_threshold_fallback: bool = False,
-) -> tuple[KofamAssignmentsDirFmt, biom.Table]:
+) -> tuple[KofamAssignmentsDirFmt, BIOMV210Format]:
     """Decide again from stored hits, without searching. Settings looser than a fast search
     covered are refused."""
     decision = Rule(
@@ -124,7 +121,7 @@ def assign_kos(
         no_threshold_fallback,
     )
     assignments = written(KofamAssignmentsDirFmt, partial(assign, hits.read(), decision))
-    return assignments, _ko_table(assignments.read())
+    return assignments, count_kos(assignments.read())
 
 
 def _split_proteins(
@@ -171,24 +168,4 @@ def _gather_ko_hits(
     return written(
         KofamHitsDirFmt,
         lambda folder: gather_hits(chunks, records.read(), db.read(), folder, marks),
-    )
-
-
-def _ko_table(assignments: KOAssignments) -> biom.Table:
-    """How many records of each sample carry each KO."""
-    samples = pa.array([sample["sample_id"] for sample in assignments.samples])
-    kos = assignments.kos["KO"]
-    places = [np.empty((2, 0), np.int32)]
-    for calls in assignments.calls(["KO", "sample_id"]):
-        places.append(
-            np.array([pc.index_in(calls["KO"], kos), pc.index_in(calls["sample_id"], samples)])
-        )
-    rows, columns = np.hstack(places)
-    called, rows = np.unique(rows, return_inverse=True)
-    counts = coo_matrix((np.ones(len(rows)), (rows, columns)), shape=(len(called), len(samples)))
-    return biom.Table(
-        counts.tocsr(),
-        kos.take(called).to_pylist(),
-        samples.to_pylist(),
-        table_id=assignments.stamp,
     )

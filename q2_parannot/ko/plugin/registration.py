@@ -58,8 +58,8 @@ RULE = {
     ),
     "max_evalue": Field(
         Float % Range(0, None),
-        "Highest E-value of a call (KofamScan's -E). Unless given: 0.001 for top hits, and none for "
-        "thresholds. E-values grow with the number of sequences in the run.",
+        "Highest E-value of a call (KofamScan's -E). Unless given: 0.001 for top hits, and none "
+        "for thresholds. E-values grow with the number of sequences in the run.",
     ),
     "best_only": Field(Bool, "Keep only the highest-scoring KO of each sequence."),
     "rescue_fraction": Field(
@@ -69,8 +69,8 @@ RULE = {
     ),
     "no_threshold_fallback": Field(
         Bool,
-        "Some KOs have no threshold and are never called. With this, a sequence without a call gets "
-        "such a KO, labelled 'no-threshold', if that is its top hit.",
+        "Some KOs have no threshold and are never called. With this, a sequence without a call "
+        "gets such a KO, labelled 'no-threshold', if that is its top hit.",
     ),
 }
 

@@ -15,5 +15,8 @@ def find_candidates(
 def composition_bias(digits: bytes, odds: bytes, nodes: int, /) -> float:
     """Bits, for a protein in HMMER's codes; `odds` holds a double for each amino acid."""
 
+def domain_may_reach(digits: bytes, odds: bytes, transitions: bytes, bits: float, /) -> bool:
+    """Both tables are doubles, a row of nodes for each residue code or kind of transition."""
+
 def vector_paths() -> list[str]:
     """The paths that this processor can run, best first."""

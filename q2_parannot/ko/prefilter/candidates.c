@@ -29,7 +29,8 @@ bool find_candidates(const WordIndex *index, const Profile *profile, const Vecto
 
         scan_all_diagonals(profile, protein, path, segments);
         int second = estimate_score(segments, profile, protein.length);
-        candidates[(*count)++] = (Candidate){(int32_t)number, second > estimate ? second : estimate};
+        candidates[(*count)++] =
+            (Candidate){(int32_t)number, second > estimate ? second : estimate};
     }
     free(seeds.items);
     free(segments);

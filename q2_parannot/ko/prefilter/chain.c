@@ -32,7 +32,8 @@ static int link_score(const Segment *last, const Segment *next, int restart_cost
     int shift = abs(residue_overlap - node_overlap);
     int restarted = beyond_overlap(next, residue_overlap) - restart_cost;
     if (overlap >= next->length) return restarted; /* a domain cannot run backwards */
-    int continued = beyond_overlap(next, overlap) - GAP_OPEN - 3 * log_score((uint64_t)shift + 1) / 2;
+    int continued =
+        beyond_overlap(next, overlap) - GAP_OPEN - 3 * log_score((uint64_t)shift + 1) / 2;
     return continued > restarted ? continued : restarted;
 }
 

@@ -17,14 +17,16 @@ static void destroy_index(PyObject *capsule) {
     free(index);
 }
 
-static PyObject *index_from(const char *letters, size_t letter_count, const uint32_t *lengths, size_t count) {
+static PyObject *index_from(const char *letters, size_t letter_count, const uint32_t *lengths,
+                            size_t count) {
     size_t total = 0;
     for (size_t p = 0; p < count; p++) {
         if (lengths[p] > MAX_LENGTH) return invalid("a protein is too long");
         total += lengths[p];
     }
     if (total != letter_count) return invalid("the lengths do not add up to the letters");
-    if (count > MAX_PROTEINS || total + count * MARGIN > INT32_MAX) return invalid("the block is too big");
+    if (count > MAX_PROTEINS || total + count * MARGIN > INT32_MAX)
+        return invalid("the block is too big");
 
     WordIndex *index = malloc(sizeof *index);
     bool built;
@@ -39,7 +41,8 @@ static PyObject *index_from(const char *letters, size_t letter_count, const uint
 static PyObject *py_build_index(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *letters, *lengths;
     Py_ssize_t letter_count, length_bytes;
-    if (!PyArg_ParseTuple(args, "y#y#", &letters, &letter_count, &lengths, &length_bytes)) return NULL;
+    if (!PyArg_ParseTuple(args, "y#y#", &letters, &letter_count, &lengths, &length_bytes))
+        return NULL;
     return index_from(letters, (size_t)letter_count, (const uint32_t *)lengths,
                       (size_t)length_bytes / sizeof(uint32_t));
 }
@@ -64,7 +67,8 @@ static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args)
     const VectorPath *path = path_named(path_name);
     if (!path) return invalid("this processor has no such vector path");
     if (node_bytes < CODES || node_bytes > CODES * MAX_LENGTH) return invalid("bad profile length");
-    if (profile.window_cutoff < 1 || profile.window_cutoff > 255) return invalid("bad window cutoff");
+    if (profile.window_cutoff < 1 || profile.window_cutoff > 255)
+        return invalid("bad window cutoff");
     profile.one_domain = one_domain;
     profile.nodes = (const Node *)nodes;
     profile.length = (int)(node_bytes / CODES);
@@ -77,7 +81,8 @@ static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args)
     Py_BEGIN_ALLOW_THREADS
     found = candidates && find_candidates(index, &profile, path, candidates, &count);
     Py_END_ALLOW_THREADS
-    PyObject *result = found ? PyBytes_FromStringAndSize((char *)candidates, (Py_ssize_t)(count * sizeof *candidates))
+    PyObject *result = found ? PyBytes_FromStringAndSize((char *)candidates,
+                                                         (Py_ssize_t)(count * sizeof *candidates))
                              : PyErr_NoMemory();
     free(candidates);
     return result;
@@ -89,7 +94,27 @@ static PyObject *py_composition_bias(PyObject *Py_UNUSED(module), PyObject *args
     int nodes;
     if (!PyArg_ParseTuple(args, "y#y#i", &digits, &length, &odds, &odds_bytes, &nodes)) return NULL;
     if (odds_bytes != AMINO_ACIDS * sizeof(double)) return invalid("give odds for 20 amino acids");
-    return PyFloat_FromDouble(composition_bias((const uint8_t *)digits, (size_t)length, (const double *)odds, nodes));
+    return PyFloat_FromDouble(
+        composition_bias((const uint8_t *)digits, (size_t)length, (const double *)odds, nodes));
+}
+
+static PyObject *py_domain_may_reach(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *digits, *odds, *transitions;
+    Py_ssize_t length, odds_bytes, transition_bytes;
+    double bits;
+    if (!PyArg_ParseTuple(args, "y#y#y#d", &digits, &length, &odds, &odds_bytes, &transitions,
+                          &transition_bytes, &bits))
+        return NULL;
+    size_t nodes = (size_t)transition_bytes / (8 * sizeof(double));
+    for (Py_ssize_t i = 0; i < length; i++)
+        if (((uint8_t)digits[i] + 1) * nodes * sizeof(double) > (size_t)odds_bytes)
+            return invalid("a residue has no odds");
+    bool possible;
+    Py_BEGIN_ALLOW_THREADS
+    possible = domain_may_reach((const uint8_t *)digits, (size_t)length, (const double *)odds,
+                                (const double *)transitions, nodes, bits);
+    Py_END_ALLOW_THREADS
+    return PyBool_FromLong(possible);
 }
 
 static PyObject *py_vector_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
@@ -107,6 +132,7 @@ static PyMethodDef methods[] = {
     {"build_index", py_build_index, METH_VARARGS, NULL},
     {"find_candidates", py_find_candidates, METH_VARARGS, NULL},
     {"composition_bias", py_composition_bias, METH_VARARGS, NULL},
+    {"domain_may_reach", py_domain_may_reach, METH_VARARGS, NULL},
     {"vector_paths", py_vector_paths, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

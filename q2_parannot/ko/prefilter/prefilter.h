@@ -19,8 +19,8 @@ enum {
     PADDING = 31,     /* between proteins; scores so low that it ends any match */
     CODES = 32,
 
-    LANES = 16,       /* bytes in a vector */
-    WORD_SPAN = 5,    /* a word is residues 0, 1, 3 and 4 of five */
+    LANES = 16,    /* bytes in a vector */
+    WORD_SPAN = 5, /* a word is residues 0, 1, 3 and 4 of five */
     WORDS = 20 * 20 * 20 * 20,
     WINDOW = 32,      /* residues kept around each word */
     WINDOW_LEAD = 14, /* of which this many come before it */
@@ -55,7 +55,7 @@ typedef struct {
     uint32_t *owners;      /* place in codes / MARGIN -> protein */
     uint32_t *first_group; /* word -> its first group; one extra entry at the end */
     Group *groups;
-    uint32_t *places;      /* group * LANES + lane -> the word's place in codes */
+    uint32_t *places; /* group * LANES + lane -> the word's place in codes */
 } WordIndex;
 
 /* An ungapped match. */
@@ -90,7 +90,9 @@ static inline uint64_t seed_pack(uint32_t protein, int residue, int node) {
 }
 static inline uint32_t seed_protein(uint64_t seed) { return (uint32_t)(seed >> 2 * SEED_FIELD); }
 static inline int seed_node(uint64_t seed) { return (int)(seed % (1 << SEED_FIELD)); }
-static inline int seed_diagonal(uint64_t seed) { return seed_node(seed >> SEED_FIELD) - MAX_LENGTH; }
+static inline int seed_diagonal(uint64_t seed) {
+    return seed_node(seed >> SEED_FIELD) - MAX_LENGTH;
+}
 
 typedef struct {
     int32_t protein;
@@ -119,7 +121,8 @@ void index_free(WordIndex *index);
 Protein index_protein(const WordIndex *index, uint32_t number);
 
 /* word_scan.c */
-bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path, Seeds *seeds);
+bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path,
+                Seeds *seeds);
 
 /* segments.c */
 void extend_seeds(const Profile *profile, Protein protein, const uint64_t *seeds, size_t count,
@@ -132,6 +135,10 @@ int estimate_score(Segments *segments, const Profile *profile, int protein_lengt
 
 /* composition_bias.c */
 double composition_bias(const uint8_t *digits, size_t length, const double *odds, int nodes);
+
+/* domain_bound.c; `odds` has a row of `nodes` for each of HMMER's residue codes. */
+bool domain_may_reach(const uint8_t *digits, size_t length, const double *odds,
+                      const double *transitions, size_t nodes, double bits);
 
 /* candidates.c; there must be room for one candidate per protein. */
 bool find_candidates(const WordIndex *index, const Profile *profile, const VectorPath *path,

@@ -76,6 +76,7 @@ void scan_all_diagonals(const Profile *profile, Protein protein, const VectorPat
         int end = min(profile->length, protein.length - lowest);
         uint64_t lanes = path->scan_band(protein.codes + (first + lowest), profile->nodes + first,
                                          end - first, SEGMENT_CUTOFF);
-        for (; lanes; lanes &= lanes - 1) add_runs(profile, protein, lowest + __builtin_ctzll(lanes), segments);
+        for (; lanes; lanes &= lanes - 1)
+            add_runs(profile, protein, lowest + __builtin_ctzll(lanes), segments);
     }
 }

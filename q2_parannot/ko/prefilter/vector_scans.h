@@ -8,7 +8,8 @@
  * zero. Cutoffs are from 1 to 255.
  */
 
-TARGET static uint32_t scan_group(const Group *group, int first, int end, const Node *nodes, int cutoff) {
+TARGET static uint32_t scan_group(const Group *group, int first, int end, const Node *nodes,
+                                  int cutoff) {
     Vector run = splat(INT8_MIN), best = run;
 #pragma GCC unroll 4
     for (int column = first; column < end; column++) {

@@ -12,7 +12,9 @@ typedef struct {
 
 TARGET static inline Vector load(const void *bytes) { return _mm_loadu_si128(bytes); }
 TARGET static inline Vector splat(int8_t value) { return _mm_set1_epi8(value); }
-TARGET static inline Table load_table(const Node node) { return (Table){load(node), load(node + LANES)}; }
+TARGET static inline Table load_table(const Node node) {
+    return (Table){load(node), load(node + LANES)};
+}
 TARGET static inline Vector add_saturating(Vector a, Vector b) { return _mm_adds_epi8(a, b); }
 TARGET static inline Vector maximum(Vector a, Vector b) { return _mm_max_epi8(a, b); }
 

@@ -22,7 +22,8 @@ static bool encode(WordIndex *index, const char *letters, const uint32_t *length
     uint32_t count = index->protein_count;
     if (!(index->starts = malloc((count + 1) * sizeof *index->starts))) return false;
     index->starts[0] = MARGIN;
-    for (uint32_t p = 0; p < count; p++) index->starts[p + 1] = index->starts[p] + lengths[p] + MARGIN;
+    for (uint32_t p = 0; p < count; p++)
+        index->starts[p + 1] = index->starts[p] + lengths[p] + MARGIN;
 
     size_t size = index->starts[count];
     index->codes = malloc(size);
@@ -54,7 +55,8 @@ static void fill_group(Group *group, const uint8_t *codes, const uint32_t *place
     memset(group, PADDING, sizeof *group);
     for (int lane = 0; lane < LANES && places[lane]; lane++) {
         const uint8_t *window = codes + places[lane] - WINDOW_LEAD;
-        for (int column = 0; column < WINDOW; column++) group->columns[column][lane] = window[column];
+        for (int column = 0; column < WINDOW; column++)
+            group->columns[column][lane] = window[column];
     }
 }
 
@@ -79,7 +81,8 @@ static bool group_words(WordIndex *index, uint32_t *next_slot) {
         uint32_t word = word_at(index->codes + place);
         if (word != WORDS) index->places[next_slot[word]++] = place;
     }
-    for (size_t g = 0; g < groups; g++) fill_group(&index->groups[g], index->codes, index->places + g * LANES);
+    for (size_t g = 0; g < groups; g++)
+        fill_group(&index->groups[g], index->codes, index->places + g * LANES);
     return true;
 }
 

@@ -31,7 +31,8 @@ static size_t list_words(const RankedNode *span, int cutoff, uint32_t *words) {
             for (int k = 0; k < AMINO_ACIDS; k++) {
                 int after_c = after_b - c->scores[k];
                 if (d->scores[0] < after_c) break;
-                uint32_t stem = (a->codes[i] * AMINO_ACIDS + b->codes[j]) * AMINO_ACIDS + c->codes[k];
+                uint32_t stem =
+                    (a->codes[i] * AMINO_ACIDS + b->codes[j]) * AMINO_ACIDS + c->codes[k];
                 for (int l = 0; l < AMINO_ACIDS && d->scores[l] >= after_c; l++)
                     words[count++] = stem * AMINO_ACIDS + d->codes[l];
             }
@@ -55,7 +56,8 @@ static bool add_seed(Seeds *seeds, const WordIndex *index, uint32_t place, int n
 
 /* Groups are scattered over hundreds of megabytes, so waiting for them is the main cost. */
 static void prefetch(const Group *group) {
-    for (size_t line = 0; line < sizeof *group; line += 64) __builtin_prefetch((const char *)group + line);
+    for (size_t line = 0; line < sizeof *group; line += 64)
+        __builtin_prefetch((const char *)group + line);
 }
 
 static bool scan_words(const WordIndex *index, const Profile *profile, const VectorPath *path,
@@ -69,7 +71,8 @@ static bool scan_words(const WordIndex *index, const Profile *profile, const Vec
     for (size_t w = 0; w < count; w++) {
         if (w + 2 < count) prefetch(&index->groups[index->first_group[words[w + 2]]]);
         for (uint32_t g = index->first_group[words[w]]; g < index->first_group[words[w] + 1]; g++) {
-            uint32_t lanes = path->scan_group(&index->groups[g], first, end, nodes, profile->window_cutoff);
+            uint32_t lanes =
+                path->scan_group(&index->groups[g], first, end, nodes, profile->window_cutoff);
             for (; lanes; lanes &= lanes - 1) {
                 uint32_t place = index->places[(size_t)g * LANES + (size_t)__builtin_ctz(lanes)];
                 if (!add_seed(seeds, index, place, node)) return false;
@@ -79,11 +82,13 @@ static bool scan_words(const WordIndex *index, const Profile *profile, const Vec
     return true;
 }
 
-bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path, Seeds *seeds) {
+bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path,
+                Seeds *seeds) {
     RankedNode *ranked = malloc((size_t)profile->length * sizeof *ranked);
     uint32_t *words = malloc(WORDS * sizeof *words);
     bool ok = ranked && words;
-    for (int node = 0; ok && node < profile->length; node++) rank_node(profile->nodes[node], &ranked[node]);
+    for (int node = 0; ok && node < profile->length; node++)
+        rank_node(profile->nodes[node], &ranked[node]);
     for (int node = 0; ok && node + WORD_SPAN <= profile->length; node++) {
         size_t count = list_words(ranked + node, profile->word_cutoff, words);
         ok = scan_words(index, profile, path, node, words, count, seeds);

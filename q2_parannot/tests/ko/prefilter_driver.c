@@ -31,7 +31,8 @@ int main(void) {
         if (!(*path)->supported()) continue;
         if (!find_candidates(&index, &profile, *path, candidates, &found)) abort();
         printf("%s", (*path)->name);
-        for (size_t c = 0; c < found; c++) printf(" %d:%d", candidates[c].protein, candidates[c].estimate);
+        for (size_t c = 0; c < found; c++)
+            printf(" %d:%d", candidates[c].protein, candidates[c].estimate);
         printf("\n");
     }
     index_free(&index);

@@ -18,9 +18,9 @@ AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 
 
 def family_member(hmm, rng, noise=0.0):
-    """A protein drawn from a profile's match states, with a share of residues scrambled."""
+    """A protein drawn from near a profile's consensus, with a share of residues scrambled."""
     return "".join(
-        rng.choices(AMINO_ACIDS, None if rng.random() < noise else weights.tolist())[0]
+        rng.choices(AMINO_ACIDS, None if rng.random() < noise else (weights**2).tolist())[0]
         for weights in np.asarray(hmm.match_emissions)[1:]
     )
 

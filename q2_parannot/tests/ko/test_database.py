@@ -97,7 +97,7 @@ def test_the_checksum_follows_content_not_form(source, database, tmp_path):
     assert seen == [database.identity["sha256"]]
     edit(source / "ko_list", lambda text: text.replace(b"120.00", b"120.01"))
     seen.append(checksum())
-    edit(source / "profiles/KR.hmm", lambda text: text.replace(b"2.68618", b"2.68619", 1))
+    edit(source / "profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"2.51605", 1))
     assert checksum() not in seen
     assert len(set(seen)) == 2
 
@@ -108,7 +108,7 @@ def test_the_checksum_follows_content_not_form(source, database, tmp_path):
         ("profiles/KR.hmm", lambda text: text[:9000], "KR.hmm is damaged"),
         ("profiles/KR.hmm", lambda text: b"", "KR.hmm is damaged"),
         ("profiles/KR.hmm", lambda text: text[:9000] + text[-9000:], "KR.hmm is damaged"),
-        ("profiles/KR.hmm", lambda text: text.replace(b"2.68618", b"0.10000"), "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"0.10000"), "KR.hmm is damaged"),
         ("profiles/KR.hmm", lambda text: text.replace(b"STATS", b"#TATS"), "KR.hmm is damaged"),
         (
             "profiles/KR.hmm",

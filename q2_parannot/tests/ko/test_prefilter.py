@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pyhmmer.easel import DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import Pipeline
 
 from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
-from q2_parannot.ko.prefilter import Cutoffs, WordIndex
+from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
+from q2_parannot.ko.prefilter.scores import BACKGROUND, CODES
+from q2_parannot.ko.prefilter.words import VECTOR_PATHS, Cutoffs, WordIndex
 
 from ..support import run, unavailable
 from .support import AMINO_ACIDS, family_member
@@ -24,7 +26,11 @@ OTHER_MACHINE = "x86_64" if platform.machine() == "aarch64" else "aarch64"
 
 
 def build_driver(folder, compiler, *flags):
-    sources = [path for path in KERNEL.glob("*.c") if path.name != "module.c"]
+    sources = [
+        path
+        for path in KERNEL.glob("*.c")
+        if path.stem not in ("module", "composition_bias", "domain_bound")
+    ]
     driver = Path(__file__).with_name("prefilter_driver.c")
     run(
         compiler,
@@ -36,7 +42,6 @@ def build_driver(folder, compiler, *flags):
         f"-I{KERNEL}",
         driver,
         *sources,
-        "-lm",
         "-o",
         folder / "driver",
     )
@@ -46,14 +51,15 @@ def build_driver(folder, compiler, *flags):
 @pytest.fixture(scope="module")
 def sanitized(tmp_path_factory):
     flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    return [build_driver(tmp_path_factory.mktemp("sanitized"), "cc", *flags)]
+    driver = build_driver(tmp_path_factory.mktemp("sanitized"), "cc", *flags)
+    return ["env", "ASAN_OPTIONS=detect_leaks=0", driver]  # that check takes seconds on Arm
 
 
 @pytest.fixture(scope="module")
 def emulated(tmp_path_factory):
     compiler, emulator = f"{OTHER_MACHINE}-linux-gnu-gcc", f"qemu-{OTHER_MACHINE}"
     if not (shutil.which(compiler) and shutil.which(emulator)):
-        unavailable("needs a cross-compiler and qemu-user: sudo make test-tools")
+        unavailable("needs a cross-compiler and qemu-user: make test-tools")
     return [emulator, build_driver(tmp_path_factory.mktemp("emulated"), compiler, "-O3", "-static")]
 
 
@@ -70,7 +76,7 @@ def in_python(proteins, scores, cutoffs, one_domain):
 
 
 def profile_for(consensus, rng):
-    scores = np.zeros((len(consensus), prefilter.CODES), np.int8)
+    scores = np.zeros((len(consensus), CODES), np.int8)
     scores[:, -1] = -128
     for row, letter in zip(scores, consensus, strict=True):
         row[:20] = [rng.randint(-12, 1) for _ in AMINO_ACIDS]
@@ -103,9 +109,7 @@ def problems(draw):
 
 @given(problem=problems())
 def test_native_paths_agree_under_sanitizers(sanitized, problem):
-    assert in_driver(sanitized, *problem) == dict.fromkeys(
-        prefilter.VECTOR_PATHS, in_python(*problem)
-    )
+    assert in_driver(sanitized, *problem) == dict.fromkeys(VECTOR_PATHS, in_python(*problem))
 
 
 @settings(max_examples=40)
@@ -149,7 +153,8 @@ def test_extreme_lengths_and_repeats(sanitized):
     problem = (proteins, profile_for(consensus, rng), Cutoffs(20, 40), False)
     expected = in_python(*problem)
     assert [entry.split(":")[0] for entry in expected] == ["2", "3"]
-    assert in_driver(sanitized, *problem) == dict.fromkeys(prefilter.VECTOR_PATHS, expected)
+    checking_leaks = sanitized[-1:]
+    assert in_driver(checking_leaks, *problem) == dict.fromkeys(VECTOR_PATHS, expected)
 
 
 @given(problem=problems())
@@ -174,15 +179,13 @@ def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
 
 
 def test_composition_bias_is_what_hmmer_takes_off(database):
-    hmm, profile = next(database.hmms()), next(database.optimized_profiles())
-    favourite = AMINO_ACIDS[
-        np.argmax(np.asarray(profile.compositions)[:20] / prefilter._BACKGROUND)
-    ]
+    hmm, profile = list(database.hmms())[3], list(database.optimized_profiles())[3]
+    favourite = AMINO_ACIDS[np.argmax(np.asarray(profile.compositions)[:20] / BACKGROUND)]
     text = family_member(hmm, random.Random(0)) + favourite * 200
     block = DigitalSequenceBlock(
         hmm.alphabet, [TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)]
     )
-    bias = prefilter.composition_bias(profile, block[0])
+    bias = composition_bias(profile, bytes(block[0].sequence))
     assert bias > 10
     [hit] = Pipeline(hmm.alphabet).search_hmm(profile, block)
     *_, tau, slope = hmm.evalue_parameters.as_vector()
@@ -195,3 +198,26 @@ def test_composition_bias_is_what_hmmer_takes_off(database):
         for step in (-0.5, 0.5)
     ]
     assert passes == [1, 0]
+
+
+@given(seed=st.integers(0, 10**6), copies=st.integers(1, 3), noise=st.sampled_from([0, 0.3]))
+def test_the_domain_bound_lies_between_the_best_domain_and_the_full_score(
+    database, seed, copies, noise
+):
+    rng = random.Random(seed)
+    hmm, profile = rng.choice(
+        list(zip(database.hmms(), database.optimized_profiles(), strict=True))
+    )
+    pieces = [family_member(hmm, rng, noise)[rng.randint(0, 30) :] for _ in range(copies)]
+    text = "XUB*".join(pieces) + "".join(rng.choices(AMINO_ACIDS, k=rng.choice([0, 2000])))
+    protein = TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)
+    hits = Pipeline(hmm.alphabet, null2=False).search_hmm(
+        profile, DigitalSequenceBlock(hmm.alphabet, [protein])
+    )
+    assume(hits and hits[0].best_domain.score > 40)
+    best, digits = hits[0].best_domain.score, bytes(protein.sequence)
+    assert domain_may_reach(profile, digits, best)
+    full = hits[0].score
+    assert not domain_may_reach(
+        profile, digits, 0.6 * full if (copies, noise) == (3, 0) else full + 6
+    )

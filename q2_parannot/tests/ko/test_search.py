@@ -96,7 +96,7 @@ def test_fast_finds_the_calls_of_fragments_repeats_and_distant_members(rule, dat
     rng = random.Random(2)
     proteins = []
     for hmm in database.hmms():
-        for noise in (0, 0.1, 0.2, 0.3):
+        for noise in (0, 0.2, 0.3, 0.4, 0.5):
             member = family_member(hmm, rng, noise)
             proteins += [
                 member,

@@ -3,6 +3,7 @@ import random
 import biom
 import pandas as pd
 import pytest
+from q2_types.feature_table import BIOMV210Format
 from qiime2 import Artifact, Metadata
 
 from q2_parannot.errors import InputError
@@ -48,7 +49,8 @@ def test_outputs(whole, database):
         ["=fusion", 3, "KR", "full"],
     ]
     checksum = database.identity["sha256"]
-    assert checksum in table.table_id
+    with whole.ko_table.view(BIOMV210Format).open() as hdf5:
+        assert checksum in hdf5.attrs["id"]
     hits = whole.hits.view(KofamHitsDirFmt).read().manifest
     assert hits["search"]["evalue_record_count"] == 24
     assert hits["database"]["sha256"] == checksum

@@ -1,0 +1,32 @@
+"""Print the benchmark tables as Markdown: `make bench`, or `make bench BENCH=name`."""
+
+import argparse
+import logging
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from . import ko_search
+
+BENCHMARKS = {"ko-search": ko_search.run}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    data = Path(os.environ.get("PARANNOT_DATA", "../shared/data")).resolve()
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+    if not data.is_dir():
+        parser.error(f"the reference data is not in {data}; set PARANNOT_DATA")
+    logging.disable(logging.WARNING)
+    print(f"{platform.machine()}, {os.cpu_count()} CPUs, Python {platform.python_version()}")
+    for name in names:
+        with tempfile.TemporaryDirectory() as scratch:
+            BENCHMARKS[name](data, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""The KO searches beside plain pyhmmer and hmmsearch: real proteins, real profiles, one core."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyhmmer
+
+from q2_parannot.download import unpack
+from q2_parannot.ko.assignments import assign
+from q2_parannot.ko.database import KofamDatabase
+from q2_parannot.ko.gene_sets import GeneSetList, classify
+from q2_parannot.ko.hits import gather_hits
+from q2_parannot.ko.kofam_folder import import_kofam
+from q2_parannot.ko.rules import RULES, Coverage, Rule
+from q2_parannot.ko.search import search_chunk
+from q2_parannot.ko.split import split_proteins
+
+from .measure import print_row, start_table, timed
+
+
+def run(data: Path, scratch: Path) -> None:
+    archive = data / "kofam/kofam-subset.tar.gz"
+    unpack(archive, scratch, lambda name: name == "ko_list")
+    unpack(archive, scratch / "profiles", lambda name: name.endswith(".hmm"))
+    database = import_kofam(scratch, Path(tempfile.mkdtemp(dir=scratch)))
+    search_path = os.pathsep.join([f"{sys.prefix}/opt/hmmer/usr/bin", os.environ["PATH"]])
+    program = shutil.which("hmmsearch", path=search_path)
+
+    start_table(
+        f"KO search, {len(database.profiles)} profiles, pyhmmer {pyhmmer.__version__}: CPU seconds",
+        *("Proteins", "hmmsearch", "Plain pyhmmer", "Exhaustive", "Fast", "Fast against pyhmmer"),
+        *("Calls kept", "Top hits kept"),
+    )
+    totals = np.zeros(9)
+    for packed in sorted((data / "kofam/proteins").iterdir()):
+        proteins = scratch / packed.stem
+        proteins.write_bytes(gzip.decompress(packed.read_bytes()))
+        baseline = timed(hmmsearch, program, proteins, database).cpu if program else np.nan
+        plain = timed(plain_pyhmmer, proteins, database)
+        exhaustive = timed(annotate, proteins, database, None, scratch)
+        fast = timed(annotate, proteins, database, Coverage(), scratch)
+        figures = [baseline, plain.cpu, exhaustive.cpu, fast.cpu]
+        extra = 0
+        for found, expected in zip(fast.result, exhaustive.result, strict=True):
+            figures += [len(found & expected), len(expected)]
+            extra += len(found - expected)
+        totals += [*figures, extra]
+        print_figures(proteins.stem, *figures)
+    print_figures("all four", *totals[:-1])
+    print(f"\nCalls or top hits that only the fast search made: {totals[-1]:.0f}")
+
+
+def print_figures(name: str, *figures: float) -> None:
+    baseline, plain, exhaustive, fast, *counts = figures
+    kept = ("{:.0f} of {:.0f}".format(*pair) for pair in (counts[:2], counts[2:]))
+    baseline_cell = "not installed" if np.isnan(baseline) else baseline
+    print_row(name, baseline_cell, plain, exhaustive, fast, f"{plain / fast:.2f}x", *kept)
+
+
+def hmmsearch(program: str, proteins: Path, database: KofamDatabase) -> None:
+    options = ["--cpu", "0", "-T", "0", "--noali", "-o", os.devnull, "--tblout", os.devnull]
+    subprocess.run([program, *options, database.folder / "profiles.h3m", proteins], check=True)
+
+
+def plain_pyhmmer(proteins: Path, database: KofamDatabase) -> int:
+    """The peer gets the same pressed profiles, and writes nothing."""
+    with pyhmmer.easel.SequenceFile(proteins, digital=True) as file:
+        block = file.read_block()
+    return sum(map(len, pyhmmer.hmmsearch(database.optimized_profiles(), block, cpus=1, T=0)))
+
+
+def annotate(
+    proteins: Path, database: KofamDatabase, coverage: Coverage | None, scratch: Path
+) -> list[set[tuple]]:
+    """From the FASTA file to stored hits and the calls of each rule."""
+
+    def new_folder() -> Path:
+        return Path(tempfile.mkdtemp(dir=scratch))
+
+    records, chunks = split_proteins(GeneSetList([classify(proteins)]), 11, 20_000, new_folder)
+    parts = [
+        search_chunk(c, database, new_folder(), records.record_count, coverage) for c in chunks
+    ]
+    hits = gather_hits(parts, records, database, new_folder(), Rule())
+    return [
+        set(assign(hits, Rule(rule), new_folder()).rows("record", "KO", "score", "evalue"))
+        for rule in RULES
+    ]

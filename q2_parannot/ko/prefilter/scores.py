@@ -1,0 +1,44 @@
+"""A profile as the prefilter reads it, worked out once when the database is imported."""
+
+import numpy as np
+from pyhmmer.easel import Alphabet
+from pyhmmer.plan7 import HMM, Background
+
+UNITS_PER_BIT = 3
+CODES = 32
+BACKGROUND = np.array(Background(Alphabet.amino()).residue_frequencies, np.float64)
+
+_AMINO_ACIDS = 20
+_PADDING = 31
+_SCORE_LIMIT = 30  # units either way, so that four scores span fewer than 256
+_HIGHEST_WORD_CUTOFF = 10 * UNITS_PER_BIT
+_WORD_HIT_RATE = 0.025  # per node, for residues that the profile itself emits
+
+
+def node_scores(hmm: HMM) -> np.ndarray:
+    """A profile's match log-odds as the kernel reads them: a row of CODES bytes per node."""
+    odds = _emissions(hmm) / BACKGROUND
+    units = np.rint(UNITS_PER_BIT * np.log2(np.maximum(odds, 1e-9)))
+    scores = np.zeros((hmm.M, CODES), np.int8)  # other letters score 0, which errs high
+    scores[:, :_AMINO_ACIDS] = units.clip(-_SCORE_LIMIT, _SCORE_LIMIT)
+    scores[:, _PADDING] = -128
+    return scores
+
+
+def word_cutoff(hmm: HMM, scores: np.ndarray) -> int:
+    """The highest cutoff that enough words of a true family member would still reach."""
+    if hmm.M < 5:
+        return 0
+    chances = np.zeros((hmm.M, 256))
+    bins = scores[:, :_AMINO_ACIDS] + _SCORE_LIMIT
+    np.add.at(chances, (np.arange(hmm.M)[:, None], bins), _emissions(hmm))
+    # A word's score is the sum of four nodes', so its distribution is their convolution.
+    node = np.fft.rfft(chances)
+    word = np.fft.irfft((node[:-4] * node[1:-3] * node[3:-1] * node[4:]).mean(axis=0))
+    reaching = word[::-1].cumsum()[::-1]
+    highest = int(np.count_nonzero(reaching >= _WORD_HIT_RATE)) - 1 - 4 * _SCORE_LIMIT
+    return min(highest, _HIGHEST_WORD_CUTOFF)
+
+
+def _emissions(hmm: HMM) -> np.ndarray:
+    return np.asarray(hmm.match_emissions)[1:]  # type: ignore[attr-defined]  # pyhmmer's stub lacks it
