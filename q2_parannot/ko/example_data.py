@@ -20,7 +20,10 @@ def write_example_kofam(folder: Path) -> Path:
     (folder / "profiles").mkdir(parents=True)
     rows = ["knum\tthreshold\tscore_type\tdefinition"]
     for name in _PROFILE_FILES:
-        copy = shutil.copyfile(_DATA / f"hmms/txt/{name}.hmm", folder / f"profiles/{name}.hmm")
+        # Releases of pyhmmer ship different numbers of RREFam's profiles; all have ten.
+        profiles = (_DATA / f"hmms/txt/{name}.hmm").read_text().split("//\n")[:-1][:10]
+        copy = folder / f"profiles/{name}.hmm"
+        copy.write_text("".join(f"{profile}//\n" for profile in profiles))
         with HMMFile(str(copy)) as file:
             rows += [
                 f"{os.fsdecode(hmm.name)}\t30.00\tfull\texample family, not a KEGG KO"

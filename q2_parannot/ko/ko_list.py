@@ -71,6 +71,8 @@ def _parse(name: str, threshold: str, score_type: str, definition: str) -> KO:
         raise ValueError("the KO has no name")
     if score_type.lower() not in ("full", "domain", *MISSING):
         raise ValueError(f"the score type of {name} is {score_type!r}, not full, domain or -")
+    if bool(threshold) != bool(score_type):
+        raise ValueError(f"{name} has a blank threshold or score type; write - for none")
     score_type = "domain" if score_type.lower() == "domain" else "full"
     if threshold in MISSING:
         return KO(name, None, score_type, definition)

@@ -20,7 +20,7 @@ def kofam_folder(tmp_path_factory):
         "KR": "120.00\tfull",
         "LuxC": "60.00\tdomain",
         "Thioesterase": "-\t-",
-        "PqqD_RRE": "12.50\tfull",
+        "2-Hacid_dh_C": "45.00\tfull",
     }.items():
         rows = rows.replace(f"\n{name}\t30.00\tfull", f"\n{name}\t{columns}")
     (folder / "ko_list").write_text(rows + 'K99999\t50.00\tfull\tsubunit A", no profile\n')

@@ -124,6 +124,7 @@ def test_the_checksum_follows_content_not_form(source, database, tmp_path):
         ("ko_list", lambda text: text.replace(b"120.00", b"1,200"), "line 2: the threshold of KR"),
         ("ko_list", lambda text: text.replace(b"domain", b"dom"), "line 3: the score type of LuxC"),
         ("ko_list", lambda text: text + b"KR\t5\tfull\tx\n", "KR is listed twice"),
+        ("ko_list", lambda text: text.replace(b"domain", b""), "LuxC has a blank"),
         ("ko_list", lambda text: text + b"K1\t5", "line 17: 2 fields"),
         ("ko_list", lambda text: text.partition(b"\n")[2], "no tab-separated header"),
     ],
@@ -139,7 +140,7 @@ def test_a_faulty_folder_is_refused(source, tmp_path, file, change, message):
     [
         ("some.hal", None, {"KR", "LuxC"}),
         (None, ["ko:kr", "K99999"], {"KR"}),
-        ("some", ["LuxC", "PqqD_RRE"], {"LuxC"}),
+        ("some", ["LuxC", "Thioesterase"], {"LuxC"}),
     ],
 )
 def test_a_filtered_database_gives_the_same_hits(

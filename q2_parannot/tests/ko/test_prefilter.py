@@ -179,7 +179,9 @@ def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
 
 
 def test_composition_bias_is_what_hmmer_takes_off(database):
-    hmm, profile = list(database.hmms())[3], list(database.optimized_profiles())[3]
+    hmm = list(database.hmms())[1]
+    hmm.set_composition()
+    profile = hmm.to_profile().to_optimized()
     favourite = AMINO_ACIDS[np.argmax(np.asarray(profile.compositions)[:20] / BACKGROUND)]
     text = family_member(hmm, random.Random(0)) + favourite * 200
     block = DigitalSequenceBlock(
