@@ -179,7 +179,7 @@ def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
 
 
 def test_composition_bias_is_what_hmmer_takes_off(database):
-    hmm = list(database.hmms())[1]
+    hmm = next(database.hmms())
     hmm.set_composition()
     profile = hmm.to_profile().to_optimized()
     favourite = AMINO_ACIDS[np.argmax(np.asarray(profile.compositions)[:20] / BACKGROUND)]
