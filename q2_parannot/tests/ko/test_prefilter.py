@@ -189,7 +189,7 @@ def test_composition_bias_is_what_hmmer_takes_off(database):
     )
     bias = composition_bias(profile, bytes(block[0].sequence))
     assert bias > 10
-    [hit] = Pipeline(hmm.alphabet).search_hmm(profile, block)
+    [hit] = Pipeline(hmm.alphabet, null2=False).search_hmm(profile, block)
     *_, tau, slope = hmm.evalue_parameters.as_vector()
     passes = [
         len(
