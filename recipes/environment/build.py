@@ -21,6 +21,8 @@ PLUGINS = {
 }
 FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0a71d297539a974"}
 
+PROGRAMS = {"blastn": ["ncbi-blast+"]}
+
 
 class Environment:
     def __init__(self, folder: Path) -> None:
@@ -28,8 +30,8 @@ class Environment:
         self.python = self.folder / "bin/python"
         self.packages = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": self.folder}))
 
-    def pip_install(self, *arguments: str | Path) -> None:
-        subprocess.run([self.python, "-m", "pip", "install", "--quiet", *arguments], check=True)
+    def pip(self, *arguments: str | Path) -> None:
+        subprocess.run([self.python, "-m", "pip", "--quiet", *arguments], check=True)
 
     def run_at_startup(self, name: str, statement: str) -> None:
         (self.packages / f"{name}.pth").write_text(statement + "\n")
@@ -45,6 +47,7 @@ def install_build_tools() -> None:
 
 
 def borrow_active_qiime2(environment: Environment) -> None:
+    environment.pip("uninstall", "--yes", "setuptools")  # it would hide the active one's
     # Unlike --system-site-packages, this also works when the active one is itself a venv.
     active = sysconfig.get_path("purelib")
     environment.run_at_startup("active_qiime2", f"import site; site.addsitedir({active!r})")
@@ -52,7 +55,7 @@ def borrow_active_qiime2(environment: Environment) -> None:
 
 def install_private_qiime2(environment: Environment, framework: str) -> None:
     pins = HERE / f"requirements-{framework}.txt"
-    environment.pip_install("--no-deps", "--requirement", pins)
+    environment.pip("install", "--no-deps", "--requirement", pins)
     checksums = PLUGINS | (FRAMEWORK_2024_5 if framework == "2024.5" else {})
     with tempfile.TemporaryDirectory() as unpacked:
         apt_packages.unpack("sid", checksums, Path(unpacked))
@@ -67,13 +70,15 @@ def install_private_qiime2(environment: Environment, framework: str) -> None:
     )
 
 
-def install_qiime_command(environment: Environment) -> None:
-    command = environment.folder / "bin/qiime"
-    launcher = (HERE / "qiime_launcher.py").read_text()
-    # Reuse pip's opening lines, which cope with long paths and with spaces in them.
-    opening = (environment.folder / "bin/pip").read_text().partition("import ")[0]
-    command.write_text(opening + launcher)
-    command.chmod(0o755)
+def install_commands(environment: Environment) -> None:
+    """Add `qiime`, and mend parsl's scripts, whose first line breaks on a path with spaces."""
+    folder = environment.folder / "bin"
+    opening = (folder / "pip").read_text().partition("import ")[0]  # pip's own copes
+    scripts = {path: path.read_text().partition("\n")[2] for path in folder.glob("*.py")}
+    scripts[folder / "qiime"] = (HERE / "qiime_launcher.py").read_text()
+    for path, code in scripts.items():
+        path.write_text(opening + code)
+        path.chmod(0o755)
 
 
 def main() -> None:
@@ -93,6 +98,7 @@ def main() -> None:
         sys.exit("The private environment needs Python 3.11 or newer: make env PYTHON=python3.11")
 
     install_build_tools()
+    apt_packages.install_programs(PROGRAMS)
     venv.create(environment.folder, clear=True, symlinks=True, with_pip=True)
     if borrow:
         print(f"Building {options.folder} on the QIIME 2 in {sys.prefix}")
@@ -100,7 +106,7 @@ def main() -> None:
     else:
         print(f"Building a private QIIME 2 in {options.folder}; this takes a few minutes")
         install_private_qiime2(environment, options.framework or "rachis")
-    install_qiime_command(environment)
+    install_commands(environment)
 
 
 if __name__ == "__main__":
