@@ -7,6 +7,9 @@ from typing import NamedTuple
 from .errors import InputError
 from .text import read_lines
 
+NUCLEOTIDES = b"ACGTUNRYSWKMBDHV"
+AMINO_ACIDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
+
 
 class Record(NamedTuple):
     number: int  # from 1
@@ -66,6 +69,22 @@ def read_fasta(path: Path, stop_after: int | None = None) -> Iterator[Record]:
             )
     if number:
         yield finished()
+
+
+class SequenceFile(NamedTuple):
+    """A FASTA file whose kind of molecule is known."""
+
+    path: Path
+    nucleotide: bool
+
+    def records(self, stop_after: int | None = None) -> Iterator[Record]:
+        """As `read_fasta`, with every letter checked."""
+        for record in read_fasta(self.path, stop_after):
+            if self.nucleotide:
+                record.check_letters(self.path, NUCLEOTIDES, "a nucleotide")
+            else:
+                record.check_letters(self.path, AMINO_ACIDS, "an amino acid")
+            yield record
 
 
 def format_record(header: str, sequence: bytes) -> bytes:

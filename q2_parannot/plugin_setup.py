@@ -3,6 +3,7 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
+from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
 from .ko.plugin import registration as ko
 
@@ -12,7 +13,9 @@ plugin = Plugin(
     website="https://library.qiime2.org",
     package="q2_parannot",
     short_description="Parallel annotation of microbiome sequences.",
-    description="Annotates proteins with KEGG Orthology, in parallel on a laptop or a cluster.",
+    description="KEGG Orthology annotation and BLAST searches, in parallel on a laptop or a "
+    "cluster.",
 )
 plugin.register_formats(ParannotTSV)
 ko.register(plugin)
+blast.register(plugin)

@@ -1,15 +1,57 @@
-"""Our Parquet tables as plain text."""
+"""Streaming Parquet tables."""
 
 import csv
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
+
+BATCH_ROWS = 65_536
+
+
+def batched(rows: Iterable[tuple], schema: pa.Schema, size: int = BATCH_ROWS) -> Iterator[pa.Table]:
+    """Rows as tables. Values are converted to their column's type, from text if need be."""
+    rows = iter(rows)
+    while batch := list(islice(rows, size)):
+        columns = zip(zip(*batch, strict=True), schema.types, strict=True)
+        yield pa.table([pa.array(values).cast(type_) for values, type_ in columns], schema=schema)
+
+
+def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    """No row group spans two of the tables."""
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for table in filter(len, tables):
+            writer.write_table(table, BATCH_ROWS)
+
+
+def row_groups(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            yield file.read_row_group(group, columns, use_threads=False)
+
+
+def rows_of(table: pa.Table) -> Iterator[tuple]:
+    return zip(*(column.to_pylist() for column in table.columns), strict=True)
+
+
+def write_mappable(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    """An Arrow file, for a big table that is read at random."""
+    with pa.ipc.new_file(str(path), schema) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def mapped(path: Path) -> pa.Table:
+    """Opens at once, and shares its memory with the other workers on a node."""
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
 def write_tsv(parquet: Path, target: Path) -> None:
     """A header and a line for each row. Missing values are empty."""
-    with pq.ParquetFile(parquet) as source, target.open("w", encoding="utf-8", newline="") as file:
+    with target.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-        writer.writerow(source.schema_arrow.names)
-        for batch in source.iter_batches():
-            writer.writerows(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+        writer.writerow(pq.read_schema(parquet).names)
+        for table in row_groups(parquet):
+            writer.writerows(rows_of(table))

@@ -1,11 +1,12 @@
 """Helpers for usage examples."""
 
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from qiime2 import Artifact
+
+from ..scratch import scratch_folder
 
 
 def imported(
@@ -14,8 +15,8 @@ def imported(
     """A factory that imports what `write` puts in a scratch folder."""
 
     def factory() -> Artifact:
-        with tempfile.TemporaryDirectory() as scratch:
-            return Artifact.import_data(semantic_type, str(write(Path(scratch))), format_)
+        with scratch_folder() as scratch:
+            return Artifact.import_data(semantic_type, str(write(scratch)), format_)
 
     return factory
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..tables import row_groups, rows_of
 from .database import KOS_FILE
 from .hits import KOHits
 from .lookup import RowsByProtein
@@ -50,15 +51,13 @@ class KOAssignments(ProteinRecords):
         """Names the database, for outputs that have no manifest."""
         return f"KOfam SHA-256 {self.manifest['database']['sha256']}"
 
-    def calls(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    def calls(self, *columns: str) -> Iterator[pa.Table]:
         """By sample, record and rank."""
-        with pq.ParquetFile(self.folder / ASSIGNMENTS_FILE) as file:
-            for group in range(file.num_row_groups):
-                yield from file.read_row_group(group, columns).to_batches()
+        return row_groups(self.folder / ASSIGNMENTS_FILE, list(columns))
 
     def rows(self, *columns: str) -> Iterator[tuple]:
-        for batch in self.calls(list(columns)):
-            yield from zip(*(batch[column].to_pylist() for column in columns), strict=True)
+        for table in self.calls(*columns):
+            yield from rows_of(table)
 
 
 def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..errors import InputError
+from ..tables import row_groups, write_parquet
 from .database import KOS_FILE, KofamDatabase
 from .rules import HIT, Coverage, Rule
 from .search import HITS_FILE, HITS_SCHEMA, ChunkHits
-from .split import BATCH_ROWS, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords
+from .split import RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords
 
 
 class KOHits(ProteinRecords):
@@ -48,14 +49,13 @@ class KOHits(ProteinRecords):
         """Batches of whole proteins: their hashes, and HIT rows whose `protein` indexes those."""
         columns = ["sequence_hash", "KO", "hmmsearch_score", "E_value"]
         held_back = HITS_SCHEMA.empty_table().select(columns)
-        with pq.ParquetFile(self.folder / HITS_FILE) as file:
-            for group in range(file.num_row_groups):
-                table = pa.concat_tables([held_back, file.read_row_group(group, columns)])
-                if len(table):
-                    # The last protein's hits may go on in the next group.
-                    last = pc.index(table["sequence_hash"], table["sequence_hash"][-1]).as_py()
-                    held_back = table.slice(last)
-                    yield self._numbered(table.slice(0, last))
+        for group in row_groups(self.folder / HITS_FILE, columns):
+            table = pa.concat_tables([held_back, group])
+            if len(table):
+                # The last protein's hits may go on in the next group.
+                last = pc.index(table["sequence_hash"], table["sequence_hash"][-1]).as_py()
+                held_back = table.slice(last)
+                yield self._numbered(table.slice(0, last))
         yield self._numbered(held_back)
 
     def _numbered(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
@@ -77,13 +77,12 @@ def gather_hits(
     parts = sorted(parts, key=lambda part: part.manifest["first_protein"])
     _check_complete(parts, records, database)
     stamp = {"hash_algorithm": "sha256", "kofam_sha256": database.identity["sha256"]}
-    _concatenate(
-        [part.folder / HITS_FILE for part in parts],
-        folder / HITS_FILE,
-        HITS_SCHEMA.with_metadata(stamp),
-    )
-    _concatenate(
-        [records.folder / RECORDS_FILE], folder / RECORDS_FILE, RECORDS_SCHEMA.with_metadata(stamp)
+    hits = (table for part in parts for table in row_groups(part.folder / HITS_FILE))
+    write_parquet(folder / HITS_FILE, HITS_SCHEMA.with_metadata(stamp), hits)
+    write_parquet(
+        folder / RECORDS_FILE,
+        RECORDS_SCHEMA.with_metadata(stamp),
+        row_groups(records.folder / RECORDS_FILE),
     )
     shutil.copyfile(database.folder / KOS_FILE, folder / KOS_FILE)
     return KOHits.finish(
@@ -111,11 +110,3 @@ def _check_complete(
             "The chunks were searched with different databases, settings or versions of pyhmmer. "
             "Run the search again, with --no-recycle."
         )
-
-
-def _concatenate(sources: list[Path], target: Path, schema: pa.Schema) -> None:
-    with pq.ParquetWriter(target, schema, compression="zstd") as writer:
-        for source in sources:
-            with pq.ParquetFile(source) as file:
-                for group in range(file.num_row_groups):
-                    writer.write_table(file.read_row_group(group), BATCH_ROWS)

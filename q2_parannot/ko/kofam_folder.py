@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
@@ -12,6 +11,7 @@ from pyhmmer.plan7 import HMM, HMMFile
 
 from ..download import download, unpack
 from ..errors import InputError, first_few
+from ..scratch import scratch_folder
 from ..text import read_lines
 from .database import KofamDatabase, write_database
 from .ko_list import KO, read_ko_list
@@ -53,8 +53,7 @@ def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
         if not re.fullmatch(r"\d{4}-\d\d-\d\d", release):
             raise InputError(f"A release is a date like 2024-10-01, not {release!r}.")
         url = f"{url.rstrip('/')}/archives/{release}"
-    with tempfile.TemporaryDirectory(prefix="parannot-") as name:
-        scratch = Path(name)
+    with scratch_folder() as scratch:
         read_ko_list(download(url, "ko_list.gz", scratch))  # fail before the big download
         archive = download(url, "profiles.tar.gz", scratch)
         unpack(archive, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..errors import InputError
+from ..scratch import scratch_folder
 from ..stored import MANIFEST
 from ..threads import available_cpus
 from .assignments import KOAssignments, assign
@@ -90,19 +91,19 @@ def _run(options: argparse.Namespace) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
 
     with (
-        tempfile.TemporaryDirectory(prefix="pkofamscan-", dir=options.working_dir) as scratch,
+        scratch_folder(options.working_dir) as scratch,
         # Beside the results, so that publishing them is a rename.
-        tempfile.TemporaryDirectory(prefix=".unfinished-", dir=results.parent) as staging,
+        scratch_folder(results.parent, ".unfinished-") as staging,
     ):
-        hits, assignments = _annotate(samples, options, Path(scratch))
-        finished = Path(staging, "new")
+        hits, assignments = _annotate(samples, options, scratch)
+        finished = staging / "new"
         finished.mkdir()
         write_workbook(assignments, finished / WORKBOOK_FILE)
         for name in (HITS_FILE, RECORDS_FILE):
             shutil.move(hits.folder / name, finished / name)
         _check_free(results, replace)
         if results.exists():
-            results.rename(Path(staging, "old"))
+            results.rename(staging / "old")
         finished.rename(results)
     return results
 

@@ -6,15 +6,13 @@ from pathlib import Path
 from pyhmmer.easel import Alphabet, GeneticCode, TextSequence
 
 from ..errors import InputError
-from ..fasta import Record, read_fasta
+from ..fasta import NUCLEOTIDES, Record, SequenceFile, read_fasta
 
 MAX_RESIDUES = 100_000  # HMMER's limit
 MAX_BASES = 3 * MAX_RESIDUES + 2
 GENETIC_CODES = (1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 25)
 
 _BASES = b"ACGTUN"
-_NUCLEOTIDES = _BASES + b"RYSWKMBDHV"
-_RESIDUES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
 _CALL_GENES = "Call genes first, with Prodigal for example, and give the genes or their proteins."
 
 
@@ -28,7 +26,7 @@ def holds_nucleotides(path: Path) -> bool:
     others = letters.translate(None, _BASES)
     if len(others) <= 0.25 * len(letters):  # in real proteins the share is about 0.7
         return True
-    if others.translate(None, _NUCLEOTIDES):
+    if others.translate(None, NUCLEOTIDES):
         return False
     raise InputError(
         f"{path} could be protein, or DNA with many ambiguity codes. If it is protein, give it "
@@ -39,19 +37,15 @@ def holds_nucleotides(path: Path) -> bool:
 def read_records(path: Path, nucleotide: bool) -> Iterator[Record]:
     """A file's records, with their letters and lengths checked."""
     limit = MAX_BASES if nucleotide else MAX_RESIDUES
-    for record in read_fasta(path, stop_after=limit):
+    for record in SequenceFile(path, nucleotide).records(stop_after=limit):
         if len(record.sequence) > limit:
             raise record.error(
                 path,
                 f"it is longer than HMMER's limit of {MAX_RESIDUES:,} residues. Remove it, unless "
                 f"the file holds contigs. If it does: {_CALL_GENES}",
             )
-        if nucleotide:
-            record.check_letters(path, _NUCLEOTIDES, "a nucleotide, as the rest of the file is")
-            if len(record.sequence) < 3:
-                raise record.error(path, "it is shorter than one codon. Remove the record.")
-        else:
-            record.check_letters(path, _RESIDUES, "an amino acid")
+        if nucleotide and len(record.sequence) < 3:
+            raise record.error(path, "it is shorter than one codon. Remove the record.")
         yield record
 
 

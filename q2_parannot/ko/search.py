@@ -10,11 +10,12 @@ import pyhmmer
 
 from ..progress import Progress, portion, silent
 from ..stored import StoredFolder
+from ..tables import BATCH_ROWS
 from .database import KofamDatabase
 from .fast_search import search_fast
 from .rules import Coverage
 from .scoring import EVERY_PROTEIN, Scorer
-from .split import BATCH_ROWS, ProteinChunk
+from .split import ProteinChunk
 
 SEARCHES = ("fast", "exhaustive")
 

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from ..errors import first_few
 from ..fasta import format_record, read_fasta
 from ..stored import StoredFolder
+from ..tables import BATCH_ROWS, row_groups
 from .gene_sets import GeneSet, GeneSetList
 from .proteins import inner_stops, read_proteins
 
@@ -24,7 +25,6 @@ RECORDS_SCHEMA = pa.schema(
     {"sample_id": pa.string(), "sequence_header": pa.string(), "sequence_hash": pa.string()},
     metadata={"hash_algorithm": "sha256"},
 )
-BATCH_ROWS = 65_536
 
 logger = logging.getLogger(__name__)
 
@@ -46,16 +46,15 @@ class ProteinRecords(StoredFolder):
     def records(self) -> Iterator[pa.RecordBatch]:
         """Batches that each lie within one sample, with the record's number and ID added."""
         numbered: dict[str, int] = {}
-        with pq.ParquetFile(self.folder / RECORDS_FILE) as file:
-            for group in range(file.num_row_groups):
-                [batch] = file.read_row_group(group).combine_chunks().to_batches()
-                sample_id = batch["sample_id"][0].as_py()
-                before = numbered.get(sample_id, 0)
-                numbered[sample_id] = before + len(batch)
-                numbers = pa.array(np.arange(before, before + len(batch)) + 1)
-                ids = pa.array(h.split(maxsplit=1)[0] for h in batch["sequence_header"].to_pylist())
-                names = [*batch.schema.names, "record", "sequence_id"]
-                yield pa.record_batch([*batch.columns, numbers, ids], names)
+        for table in row_groups(self.folder / RECORDS_FILE):
+            [batch] = table.combine_chunks().to_batches()
+            sample_id = batch["sample_id"][0].as_py()
+            before = numbered.get(sample_id, 0)
+            numbered[sample_id] = before + len(batch)
+            numbers = pa.array(np.arange(before, before + len(batch)) + 1)
+            ids = pa.array(h.split(maxsplit=1)[0] for h in batch["sequence_header"].to_pylist())
+            names = [*batch.schema.names, "record", "sequence_id"]
+            yield pa.record_batch([*batch.columns, numbers, ids], names)
 
 
 class ProteinChunk(StoredFolder):

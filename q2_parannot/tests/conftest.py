@@ -8,6 +8,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from qiime2.sdk import PluginManager
 
+from q2_parannot.blast.taxdump_folder import import_taxdump
+from q2_parannot.download import unpack
+
 from .support import DATA, unavailable
 
 settings.register_profile(
@@ -62,3 +65,10 @@ def server(tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def real_taxdump(data, tmp_path_factory):
+    source = tmp_path_factory.mktemp("real-taxdump")
+    unpack(data / "taxonomy/taxdump.tar.gz", source, lambda name: name.endswith(".dmp"))
+    return import_taxdump(source, tmp_path_factory.mktemp("real-taxonomy"))

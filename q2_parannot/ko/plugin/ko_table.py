@@ -16,7 +16,7 @@ def count_kos(assignments: KOAssignments) -> BIOMV210Format:
     samples = pa.array([sample["sample_id"] for sample in assignments.samples])
     kos = assignments.kos["KO"]
     places = [np.empty((2, 0), np.int32)]
-    for calls in assignments.calls(["KO", "sample_id"]):
+    for calls in assignments.calls("KO", "sample_id"):
         places.append(
             np.array([pc.index_in(calls["KO"], kos), pc.index_in(calls["sample_id"], samples)])
         )

@@ -1,0 +1,32 @@
+"""Running the programs of BLAST+."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from ..programs import ProgramError, run_program
+
+OLDEST_VERSION = (2, 12)
+_OFFLINE = {
+    "BLAST_USAGE_REPORT": "false",
+    "NCBI_CONFIG__BLAST__DATA_LOADERS": "blastdb",  # or an unknown ID is looked up at NCBI
+    "BLASTDB": "",  # so that a name can only mean the database that we point to
+}
+
+
+def run_blast(*command: object, cwd: Path, **environment: str) -> str:
+    package = "BLAST+ (ncbi-blast+ on Debian, blast in conda)"
+    return run_program(command, package=package, cwd=cwd, environment=_OFFLINE | environment)
+
+
+@cache
+def blast_version() -> tuple[int, ...]:
+    said = run_blast("blastn", "-version", cwd=Path("/"))
+    version = tuple(map(int, re.findall(r"\d+", said)[:3]))
+    if version < OLDEST_VERSION:
+        raise ProgramError(f"BLAST+ 2.12 or newer is needed, and PATH has {said.strip()}.")
+    return version
+
+
+def blast_version_text() -> str:
+    return ".".join(map(str, blast_version()))

@@ -1,0 +1,95 @@
+"""The result of a search, and its text forms."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..stored import StoredFolder
+from ..tables import row_groups, rows_of
+from .options import SearchOptions
+from .search import BLAST_COLUMNS
+
+HITS_FILE = "hits.parquet"
+QUERIES_FILE = "queries.parquet"
+
+STANDARD = (
+    "qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore"
+).split()
+_NAMING = ["stitle", "ssciname", "scomname"]
+_COLUMNS = [
+    *STANDARD,
+    "score",
+    "qcovs",
+    "qcovhsp",
+    "qcovus",
+    "qlen",
+    "slen",
+    "staxids",
+    *_NAMING,
+    "rank",
+]
+_TYPES = BLAST_COLUMNS | {"qlen": pa.int64(), "rank": pa.int64()}
+HITS_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in _COLUMNS})
+
+
+class BlastHits(StoredFolder):
+    """A row for each alignment, in BLAST's order, and a row for each query."""
+
+    FORMAT = "blast-hits"
+    VERSION = 1
+
+    @property
+    def options(self) -> SearchOptions:
+        return SearchOptions(**self.manifest["search"]["options"])
+
+    def queries(self) -> pa.Table:
+        return pq.read_table(self.folder / QUERIES_FILE)
+
+    def rows(self, columns: list[str]) -> Iterator[tuple]:
+        for table in row_groups(self.folder / HITS_FILE, columns):
+            yield from rows_of(table)
+
+
+def write_tabular(hits: BlastHits, path: Path) -> None:
+    """As BLAST's `-outfmt "6 std stitle ssciname scomname"`."""
+    with path.open("w", encoding="utf-8") as file:
+        for row in hits.rows([*STANDARD, *_NAMING]):
+            names = (" ".join(name.split("\t")) if name else "N/A" for name in row[12:])
+            file.write("\t".join([*_standard_fields(row[:12]), *names]) + "\n")
+
+
+def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
+    """The twelve standard columns. A query without hits gets q2-feature-classifier's "*" row."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines("\t".join(_standard_fields(row)) + "\n" for row in hits.rows(STANDARD))
+        if include_no_hits:
+            for qseqid, subjects in rows_of(hits.queries().select(["qseqid", "subjects"])):
+                if not subjects:
+                    file.write("\t".join([qseqid, "*", *"0" * 10]) + "\n")
+
+
+def _standard_fields(row: tuple) -> list[str]:
+    qseqid, sseqid, pident, *counts, evalue, bitscore = row
+    return [
+        qseqid,
+        sseqid,
+        f"{pident:.3f}",
+        *map(str, counts),
+        _evalue_text(evalue),
+        _bitscore_text(bitscore),
+    ]
+
+
+def _evalue_text(evalue: float) -> str:
+    if evalue <= 0.0009:
+        return f"{evalue:.2e}" if evalue else "0.0"
+    decimals = sum(evalue < limit for limit in (10, 1, 0.1))
+    return f"{evalue:.{decimals}f}"
+
+
+def _bitscore_text(bitscore: float) -> str:
+    if bitscore > 99_999:
+        return f"{bitscore:.3e}"
+    return f"{bitscore:.0f}" if bitscore > 99.9 else f"{bitscore:.1f}"

@@ -1,0 +1,204 @@
+"""The actions. Each docstring is the help that users see."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import qiime2
+from q2_types.feature_data import BLAST6Format
+
+from ...errors import InputError
+from ...fasta import SequenceFile
+from ...framework.formats import NewFolders, written
+from ...framework.scatter import Artifact, Context, action, scatter
+from .. import taxdump_folder
+from ..build import make_database
+from ..database import link_database
+from ..hits import write_blast6
+from ..merge import merge_hits
+from ..options import SearchOptions
+from ..plan import plan_search
+from ..search import search_shard
+from .formats import (
+    ParannotBlastChunkDirFmt,
+    ParannotBlastDBDirFmt,
+    ParannotBlastHitsDirFmt,
+    ParannotBlastPlanDirFmt,
+    ParannotBlastShardHitsDirFmt,
+    TaxdumpDBDirFmt,
+)
+
+
+def fetch_taxdump(url: str = taxdump_folder.NCBI_URL) -> TaxdumpDBDirFmt:
+    """Download NCBI's taxonomy and prepare it for use offline."""
+    return written(TaxdumpDBDirFmt, partial(taxdump_folder.fetch_taxdump, url=url))
+
+
+def make_blast_db(
+    sequences: SequenceFile, taxids: qiime2.MetadataColumn | None = None
+) -> ParannotBlastDBDirFmt:
+    """Build a BLAST database from nucleotide or protein sequences. IDs of any length or spelling
+    come back in the hits as they were given."""
+    texts = (
+        {name: _taxid_text(value) for name, value in taxids.to_series().items()} if taxids else None
+    )
+    return written(ParannotBlastDBDirFmt, lambda folder: make_database(sequences, folder, texts))
+
+
+def link_blast_db(path: str, molecule: str | None = None) -> ParannotBlastDBDirFmt:
+    """Register a preformatted BLAST database, such as nr, where it lies. Nothing is copied, so
+    every worker must see the same path. A search refuses the database if it has changed."""
+    return written(
+        ParannotBlastDBDirFmt, lambda folder: link_database(Path(path), folder, molecule)
+    )
+
+
+def search_blast(
+    ctx: Context,
+    query: Artifact,
+    db: Artifact,
+    taxdump: Artifact = None,
+    program: str | None = None,
+    task: str | None = None,
+    evalue: float = 10.0,
+    max_targets: int = 500,
+    word_size: int | None = None,
+    mask_low_complexity: bool | None = None,
+    min_identity: float | None = None,
+    min_hsp_coverage: float | None = None,
+    strand: str | None = None,
+    genetic_code: int | None = None,
+    include_taxa: list[str] | None = None,
+    exclude_taxa: list[str] | None = None,
+    chunk_size: int | None = None,
+    db_shards: int | None = None,
+    threads: int = 1,
+    thread_mode: str = "auto",
+) -> Artifact:
+    """Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The
+    hits, their order and their E-values are those of one search of the whole database."""
+    options = SearchOptions(
+        program,
+        task,
+        evalue,
+        max_targets,
+        word_size,
+        mask_low_complexity,
+        min_identity,
+        min_hsp_coverage,
+        strand,
+        genetic_code,
+    )
+    plan, chunks = action(ctx, _plan_blast)(
+        query=query,
+        db=db,
+        taxdump=taxdump,
+        **asdict(options),
+        include_taxa=include_taxa,
+        exclude_taxa=exclude_taxa,
+        chunk_size=chunk_size,
+        db_shards=db_shards,
+    )
+    shared = {"plan": plan, "db": db, "threads": threads, "thread_mode": thread_mode}
+    shards = range(len(plan.view(ParannotBlastPlanDirFmt).read().shards))
+    # Shard by shard, so that tasks which run together read the same part of the database.
+    tasks = (
+        {"chunk": chunk, "shard": shard, **shared} for shard in shards for chunk in chunks.values()
+    )
+    [hits] = action(ctx, _merge_blast_hits)(
+        parts=scatter(ctx, _search_shard, tasks), plan=plan, db=db, taxdump=taxdump
+    )
+    return hits
+
+
+def convert_to_blast6(hits: ParannotBlastHitsDirFmt, include_no_hits: bool = True) -> BLAST6Format:
+    """Keep BLAST's twelve standard columns, as the type that other plugins take."""
+    stored = hits.read()
+    unmatched = 0 if include_no_hits else stored.manifest["queries_without_hits"]
+    if stored.manifest["queries"] == unmatched:
+        raise InputError("There is nothing to convert, and FeatureData[BLAST6] cannot be empty.")
+    return written(BLAST6Format, lambda path: write_blast6(stored, path, include_no_hits))
+
+
+def _plan_blast(
+    query: SequenceFile,
+    db: ParannotBlastDBDirFmt,
+    taxdump: TaxdumpDBDirFmt | None = None,
+    program: str | None = None,
+    task: str | None = None,
+    evalue: float = 10.0,
+    max_targets: int = 500,
+    word_size: int | None = None,
+    mask_low_complexity: bool | None = None,
+    min_identity: float | None = None,
+    min_hsp_coverage: float | None = None,
+    strand: str | None = None,
+    genetic_code: int | None = None,
+    include_taxa: list[str] | None = None,
+    exclude_taxa: list[str] | None = None,
+    chunk_size: int | None = None,
+    db_shards: int | None = None,
+) -> tuple[ParannotBlastPlanDirFmt, list[ParannotBlastChunkDirFmt]]:
+    """Check the search, resolve its taxa, and cut it into chunks and shards."""
+    options = SearchOptions(
+        program,
+        task,
+        evalue,
+        max_targets,
+        word_size,
+        mask_low_complexity,
+        min_identity,
+        min_hsp_coverage,
+        strand,
+        genetic_code,
+    )
+    folders = NewFolders()
+    plan, chunks = plan_search(
+        query,
+        db.read(),
+        options,
+        folders,
+        taxdump=taxdump.read() if taxdump else None,
+        include=include_taxa or (),
+        exclude=exclude_taxa or (),
+        chunk_size=chunk_size,
+        shard_count=db_shards,
+    )
+    return folders.claim(ParannotBlastPlanDirFmt, plan), [
+        folders.claim(ParannotBlastChunkDirFmt, chunk) for chunk in chunks
+    ]
+
+
+def _search_shard(
+    chunk: ParannotBlastChunkDirFmt,
+    plan: ParannotBlastPlanDirFmt,
+    db: ParannotBlastDBDirFmt,
+    shard: int,
+    threads: int,
+    thread_mode: str,
+) -> ParannotBlastShardHitsDirFmt:
+    """Search one chunk of queries against one shard of the database."""
+    search = partial(search_shard, chunk.read(), plan.read(), db.read(), shard)
+    return written(
+        ParannotBlastShardHitsDirFmt, lambda folder: search(folder, threads, thread_mode)
+    )
+
+
+def _merge_blast_hits(
+    parts: list[ParannotBlastShardHitsDirFmt],
+    plan: ParannotBlastPlanDirFmt,
+    db: ParannotBlastDBDirFmt,
+    taxdump: TaxdumpDBDirFmt | None = None,
+) -> ParannotBlastHitsDirFmt:
+    """Rank the hits of all shards together, checking that no task is missing."""
+    results = [part.read() for part in parts]
+    return written(
+        ParannotBlastHitsDirFmt,
+        partial(merge_hits, results, plan.read(), db.read(), taxdump.read() if taxdump else None),
+    )
+
+
+def _taxid_text(value: str | float) -> str:
+    """QIIME 2 reads a column of TaxIDs as floats, and a blank as NaN."""
+    return "" if pd.isna(value) else str(value).removesuffix(".0")

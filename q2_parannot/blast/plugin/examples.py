@@ -1,0 +1,40 @@
+"""Usage examples. They run offline, on made-up sequences."""
+
+from typing import Any
+
+import pandas as pd
+from qiime2 import Metadata
+
+from ...framework.examples import imported, run
+from .. import example_data
+
+
+def sequences(use: Any, name: str, write: Any) -> Any:
+    return use.init_artifact(name, imported("FeatureData[Sequence]", "DNAFASTAFormat", write))
+
+
+def taxdump(use: Any) -> Any:
+    return use.init_artifact(
+        "taxdump", imported("TaxdumpDB", "TaxdumpFolder", example_data.write_example_taxdump)
+    )
+
+
+def database(use: Any) -> Any:
+    def taxids() -> Metadata:
+        return Metadata(pd.DataFrame({"taxid": example_data.REFERENCE_TAXIDS}).rename_axis("id"))
+
+    column = use.get_metadata_column("taxid_column", "taxid", use.init_metadata("taxids", taxids))
+    references = sequences(use, "references", example_data.write_example_references)
+    return run(use, "make_blast_db", ["db"], sequences=references, taxids=column)[0]
+
+
+def build_with_taxids(use: Any) -> None:
+    database(use).assert_has_line_matching("manifest.json", r' +"sequences": 2,')
+
+
+def search_within_a_phylum(use: Any) -> None:
+    query = sequences(use, "asvs", example_data.write_example_queries)
+    inputs = {"query": query, "db": database(use), "taxdump": taxdump(use)}
+    [hits] = run(use, "search_blast", ["hits"], **inputs, task="blastn", include_taxa=["Bacillota"])
+    [blast6] = run(use, "convert_to_blast6", ["search_results"], hits=hits)
+    blast6.assert_has_line_matching("blast6.tsv", r"asv2\tref1\t.*")

@@ -1,0 +1,77 @@
+"""Semantic types, and the formats that they are stored in, imported from and exported to."""
+
+from qiime2.plugin import SemanticType, ValidationError, model
+
+from ...framework.formats import Folder, StoredFormat
+from ..database import BlastDatabase
+from ..hits import BlastHits
+from ..plan import QueryChunk, SearchPlan
+from ..search import ShardHits
+from ..taxdump import Taxdump
+
+TaxdumpDB = SemanticType("TaxdumpDB")
+ParannotBlastDB = SemanticType("ParannotBlastDB")
+ParannotBlastHits = SemanticType("ParannotBlastHits")
+ParannotBlastPlan = SemanticType("ParannotBlastPlan")
+ParannotBlastChunk = SemanticType("ParannotBlastChunk")
+ParannotBlastShardHits = SemanticType("ParannotBlastShardHits")
+
+
+class TaxdumpDBDirFmt(StoredFormat[Taxdump]):
+    """NCBI's taxonomy, prepared for look-ups."""
+
+    STORED = Taxdump
+
+
+class ParannotBlastDBDirFmt(StoredFormat[BlastDatabase]):
+    """A BLAST database, or a link to one."""
+
+    STORED = BlastDatabase
+
+
+class ParannotBlastHitsDirFmt(StoredFormat[BlastHits]):
+    """BLAST's alignments, and the outcome of every query."""
+
+    STORED = BlastHits
+
+
+class ParannotBlastPlanDirFmt(StoredFormat[SearchPlan]):
+    """Inside search-blast: the options, statistics and shards that all tasks share."""
+
+    STORED = SearchPlan
+
+
+class ParannotBlastChunkDirFmt(StoredFormat[QueryChunk]):
+    """Inside search-blast: the queries of one task."""
+
+    STORED = QueryChunk
+
+
+class ParannotBlastShardHitsDirFmt(StoredFormat[ShardHits]):
+    """Inside search-blast: the hits of one task."""
+
+    STORED = ShardHits
+
+
+class TaxdumpFolder(Folder):
+    """NCBI's nodes.dmp and names.dmp, with merged.dmp and delnodes.dmp if present."""
+
+
+class ParannotBlastTabular(model.TextFileFormat):
+    """BLAST's "6 std stitle ssciname scomname" text."""
+
+    def _validate_(self, level: str) -> None:
+        with self.open() as file:
+            if file.readline().count("\t") not in (0, 14):
+                raise ValidationError("The first line does not have 15 fields.")
+
+
+STORED_TYPES = {
+    TaxdumpDB: TaxdumpDBDirFmt,
+    ParannotBlastDB: ParannotBlastDBDirFmt,
+    ParannotBlastHits: ParannotBlastHitsDirFmt,
+    ParannotBlastPlan: ParannotBlastPlanDirFmt,
+    ParannotBlastChunk: ParannotBlastChunkDirFmt,
+    ParannotBlastShardHits: ParannotBlastShardHitsDirFmt,
+}
+EXCHANGE_FORMATS = (TaxdumpFolder, ParannotBlastTabular)

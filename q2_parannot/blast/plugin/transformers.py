@@ -1,0 +1,54 @@
+"""Imports, exports and views."""
+
+from functools import partial
+
+import pandas as pd
+from q2_types.feature_data import DNAFASTAFormat, ProteinFASTAFormat
+from qiime2 import Metadata
+
+from ...fasta import SequenceFile
+from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.registration import Transformers
+from ...tables import write_tsv
+from ..hits import HITS_FILE, write_tabular
+from ..taxdump_folder import import_taxdump
+from .formats import ParannotBlastHitsDirFmt, ParannotBlastTabular, TaxdumpDBDirFmt, TaxdumpFolder
+
+transformer = Transformers()
+
+
+@transformer
+def taxdump_folder_to_database(folder: TaxdumpFolder) -> TaxdumpDBDirFmt:
+    with as_validation_error():
+        return written(TaxdumpDBDirFmt, partial(import_taxdump, location(folder)))
+
+
+@transformer
+def dna_fasta_to_sequence_file(fasta: DNAFASTAFormat) -> SequenceFile:
+    return SequenceFile(location(fasta), nucleotide=True)
+
+
+@transformer
+def protein_fasta_to_sequence_file(fasta: ProteinFASTAFormat) -> SequenceFile:
+    return SequenceFile(location(fasta), nucleotide=False)
+
+
+@transformer
+def hits_to_dataframe(hits: ParannotBlastHitsDirFmt) -> pd.DataFrame:
+    return pd.read_parquet(location(hits) / HITS_FILE)
+
+
+@transformer
+def hits_to_query_metadata(hits: ParannotBlastHitsDirFmt) -> Metadata:
+    queries = hits.read().queries().to_pandas().set_index("qseqid").rename_axis("Feature ID")
+    return Metadata(queries.astype({"ties_reach_limit": str}))
+
+
+@transformer
+def hits_to_tsv(hits: ParannotBlastHitsDirFmt) -> ParannotTSV:
+    return written(ParannotTSV, partial(write_tsv, location(hits) / HITS_FILE))
+
+
+@transformer
+def hits_to_tabular(hits: ParannotBlastHitsDirFmt) -> ParannotBlastTabular:
+    return written(ParannotBlastTabular, partial(write_tabular, hits.read()))

@@ -1,0 +1,114 @@
+import tarfile
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Cache, Metadata
+
+from q2_parannot.blast.plugin.formats import ParannotBlastHitsDirFmt
+from q2_parannot.errors import InputError
+
+from ...support import executor, qiime, saved_of_type, write_fasta
+from ..support import rows, search
+
+pytestmark = pytest.mark.plugin
+
+COLUMNS = ["qseqid", "saccver", "evalue", "score", "staxids", "ssciname", "stitle", "rank"]
+
+
+def found(results):
+    return rows(results.hits.view(ParannotBlastHitsDirFmt).read(), COLUMNS)
+
+
+@pytest.fixture(scope="module")
+def inputs(actions, dna, protein, taxdump_folder):
+    taxids = pd.Series(protein.taxids, name="taxid").astype(float).replace(0, float("nan"))
+    column = Metadata(taxids.rename_axis("id").to_frame()).get_column("taxid")
+    references = Artifact.import_data("FeatureData[ProteinSequence]", str(protein.references.path))
+    return {
+        "query": Artifact.import_data("FeatureData[Sequence]", str(dna.query.path)),
+        "db": actions["make_blast_db"](references, taxids=column).db,
+        "taxdump": Artifact.import_data("TaxdumpDB", str(taxdump_folder), "TaxdumpFolder"),
+    }
+
+
+@pytest.mark.parametrize("kind", ["serial", "threads", "processes"])
+def test_one_answer_for_any_executor(kind, actions, inputs, dna, protein, taxdump, tmp_path):
+    expected = search(
+        dna.query, protein.linked, tmp_path, taxdump=taxdump, exclude=["562"], max_targets=5
+    )
+    with executor(kind, tmp_path) as call:
+        results = call(
+            actions["search_blast"],
+            **inputs,
+            exclude_taxa=["562"],
+            max_targets=5,
+            chunk_size=3,
+            db_shards=2,
+        )
+    assert found(results) == rows(expected, COLUMNS) != []
+    results.hits.validate("max")
+
+
+def test_a_resumed_search_repeats_only_unfinished_tasks(actions, inputs, tmp_path):
+    cache = Cache(tmp_path / "cache")
+    pool = cache.create_pool("run")
+    arguments = {name: cache.save(artifact, name) for name, artifact in inputs.items()}
+    arguments |= {"db_shards": 3, "include_taxa": ["2"]}
+    with cache, pool, executor("threads", tmp_path) as call:
+        expected = found(call(actions["search_blast"], **arguments))
+    lost, *kept = saved_of_type(pool, "ParannotBlastShardHits")
+    for uuid in [lost, *saved_of_type(pool, "ParannotBlastHits")]:
+        pool.remove(uuid)
+    with cache, pool, executor("threads", tmp_path) as call:
+        assert found(call(actions["search_blast"], **arguments)) == expected
+    after = saved_of_type(pool, "ParannotBlastShardHits")
+    assert len(after) == 3 and set(kept) < set(after) and lost not in after
+
+
+def test_views_and_blast6(actions, inputs):
+    [hits] = actions["search_blast"](inputs["query"], inputs["db"], evalue=1e-9, max_targets=1)
+    queries = hits.view(Metadata).to_dataframe()
+    assert queries["subjects"].tolist() == [1, 1, 1, 0, 1, 0]
+    [blast6] = actions["convert_to_blast6"](hits)
+    blast6.validate("max")
+    table, ours = blast6.view(pd.DataFrame), hits.view(pd.DataFrame)
+    pd.testing.assert_frame_equal(table[: len(ours)], ours.iloc[:, :12], check_dtype=False, atol=0)
+    assert table[len(ours) :][["qseqid", "sseqid"]].values.tolist() == [
+        ["query-3", "*"],
+        ["query-5", "*"],
+    ]
+
+
+def test_blast6_cannot_be_empty(actions, inputs, tmp_path):
+    query = Artifact.import_data(
+        "FeatureData[Sequence]", str(write_fasta(tmp_path / "q.fa", [("q", "NNN")]))
+    )
+    with pytest.raises(InputError, match="cannot be empty"):
+        actions["convert_to_blast6"](
+            actions["search_blast"](query, inputs["db"]).hits, include_no_hits=False
+        )
+
+
+def test_fetch_link_search_and_export_on_the_command_line(
+    inputs, protein, taxdump_folder, server, tmp_path
+):
+    with tarfile.open(server.folder / "taxdump.tar.gz", "w:gz") as tar:
+        tar.add(taxdump_folder, ".")
+    inputs["query"].save(str(tmp_path / "query.qza"))
+    qiime(
+        "parannot fetch-taxdump --o-taxdump taxdump.qza",
+        cwd=tmp_path,
+        p_url=f"{server.url}/taxdump.tar.gz",
+    )
+    qiime("parannot link-blast-db --o-db db.qza", cwd=tmp_path, p_path=protein.prefix)
+    words = "parannot search-blast --i-query query.qza --i-db db.qza "
+    words += "--i-taxdump taxdump.qza --o-hits hits.qza"
+    assert "is ambiguous" in qiime(words, status=1, cwd=tmp_path, p_include_taxa="Bacillus").stderr
+    qiime(words, cwd=tmp_path, p_include_taxa="Homo sapiens", p_db_shards=2)
+    qiime(
+        "tools export --input-path hits.qza --output-format ParannotBlastTabular --output-path "
+        "hits.tsv",
+        cwd=tmp_path,
+    )
+    lines = (tmp_path / "hits.tsv").read_text().splitlines()
+    assert {tuple(line.split("\t")[13:]) for line in lines} == {("Homo sapiens", "human")}
