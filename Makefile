@@ -29,7 +29,7 @@ lint: env
 
 bench: env
 	-$(PYTHON) recipes/environment/peers.py $(ENV)/opt
-	$(ENV)/bin/python -m benchmarks $(BENCH)
+	TQDM_DISABLE=1 $(ENV)/bin/python -m benchmarks $(BENCH)
 
 $(OLD_ENV)/.built: FRAMEWORK := --framework 2024.5
 $(ENV)/.built $(OLD_ENV)/.built: $(RECIPE)

@@ -1,11 +1,10 @@
 """The KO searches beside plain pyhmmer and hmmsearch: real proteins, real profiles, one core."""
 
-import gzip
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +20,14 @@ from q2_parannot.ko.rules import RULES, Coverage, Rule
 from q2_parannot.ko.search import search_chunk
 from q2_parannot.ko.split import split_proteins
 
-from .measure import print_row, start_table, timed
+from .measure import gunzipped, new_folder, print_row, start_table, timed
 
 
 def run(data: Path, scratch: Path) -> None:
     archive = data / "kofam/kofam-subset.tar.gz"
     unpack(archive, scratch, lambda name: name == "ko_list")
     unpack(archive, scratch / "profiles", lambda name: name.endswith(".hmm"))
-    database = import_kofam(scratch, Path(tempfile.mkdtemp(dir=scratch)))
+    database = import_kofam(scratch, new_folder(scratch))
     search_path = os.pathsep.join([f"{sys.prefix}/opt/hmmer/usr/bin", os.environ["PATH"]])
     program = shutil.which("hmmsearch", path=search_path)
 
@@ -39,8 +38,7 @@ def run(data: Path, scratch: Path) -> None:
     )
     totals = np.zeros(9)
     for packed in sorted((data / "kofam/proteins").iterdir()):
-        proteins = scratch / packed.stem
-        proteins.write_bytes(gzip.decompress(packed.read_bytes()))
+        proteins = gunzipped(packed, scratch)
         baseline = timed(hmmsearch, program, proteins, database).cpu if program else np.nan
         plain = timed(plain_pyhmmer, proteins, database)
         exhaustive = timed(annotate, proteins, database, None, scratch)
@@ -79,16 +77,11 @@ def annotate(
     proteins: Path, database: KofamDatabase, coverage: Coverage | None, scratch: Path
 ) -> list[set[tuple]]:
     """From the FASTA file to stored hits and the calls of each rule."""
-
-    def new_folder() -> Path:
-        return Path(tempfile.mkdtemp(dir=scratch))
-
-    records, chunks = split_proteins(GeneSetList([classify(proteins)]), 11, 20_000, new_folder)
-    parts = [
-        search_chunk(c, database, new_folder(), records.record_count, coverage) for c in chunks
-    ]
-    hits = gather_hits(parts, records, database, new_folder(), Rule())
+    folder = partial(new_folder, scratch)
+    records, chunks = split_proteins(GeneSetList([classify(proteins)]), 11, 20_000, folder)
+    parts = [search_chunk(c, database, folder(), records.record_count, coverage) for c in chunks]
+    hits = gather_hits(parts, records, database, folder(), Rule())
     return [
-        set(assign(hits, Rule(rule), new_folder()).rows("record", "KO", "score", "evalue"))
+        set(assign(hits, Rule(rule), folder()).rows("record", "KO", "score", "evalue"))
         for rule in RULES
     ]
