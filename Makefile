@@ -17,7 +17,7 @@ test: env
 test-2024.5: $(OLD_ENV)/.ready
 	$(OLD_ENV)/bin/python -m pytest --numprocesses 2 -m plugin
 
-# A cross-compiler and an emulator, to test the prefilter's other architecture.
+# A cross-compiler and an emulator for the prefilter's other architecture, and a browser.
 test-tools:
 	$(PYTHON) recipes/environment/test_tools.py
 

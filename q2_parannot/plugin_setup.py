@@ -6,6 +6,7 @@ from . import __version__
 from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
 from .ko.plugin import registration as ko
+from .taxonomy.plugin import registration as taxonomy
 
 plugin = Plugin(
     name="parannot",
@@ -13,9 +14,11 @@ plugin = Plugin(
     website="https://library.qiime2.org",
     package="q2_parannot",
     short_description="Parallel annotation of microbiome sequences.",
-    description="KEGG Orthology annotation and BLAST searches, in parallel on a laptop or a "
+    description="KEGG Orthology annotation, BLAST searches and taxonomy refinement, in parallel on "
+    "a laptop or a "
     "cluster.",
 )
 plugin.register_formats(ParannotTSV)
 ko.register(plugin)
 blast.register(plugin)
+taxonomy.register(plugin)

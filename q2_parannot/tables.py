@@ -1,8 +1,8 @@
-"""Streaming Parquet tables."""
+"""Streaming tables to and from Parquet, Arrow and text files."""
 
 import csv
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -50,8 +50,11 @@ def mapped(path: Path) -> pa.Table:
 
 def write_tsv(parquet: Path, target: Path) -> None:
     """A header and a line for each row. Missing values are empty."""
-    with target.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-        writer.writerow(pq.read_schema(parquet).names)
-        for table in row_groups(parquet):
-            writer.writerows(rows_of(table))
+    rows = (row for table in row_groups(parquet) for row in rows_of(table))
+    write_rows(target, chain([pq.read_schema(parquet).names], rows))
+
+
+def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Tab-separated text, with quotes only around cells that need them."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, dialect="excel-tab", lineterminator="\n").writerows(rows)

@@ -1,12 +1,13 @@
 """Alias files, which show BLAST part of a database without copying any of it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ..text import read_lines
 from .blast_plus import run_blast
 from .layout import Layout
 
@@ -49,6 +50,14 @@ def taxids_present(folder: Path, layout: Layout) -> np.ndarray:
     write_alias(folder, layout)
     lines = _blastdbcmd(folder, layout, "-tax_info", "-outfmt", "%T").splitlines()
     return np.unique(np.array([line for line in lines if line.isdecimal()], np.int64))
+
+
+def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
+    """As searches name them: by accession or, where IDs were not parsed, by the title's first word."""
+    write_alias(folder, layout)
+    _blastdbcmd(folder, layout, "-entry", "all", "-outfmt", "%a %t", "-out", "ids")
+    for _, line in read_lines(folder / "ids"):
+        yield line.split()[line.startswith("BL_ORD_ID:")]
 
 
 def _blastdbcmd(folder: Path, layout: Layout, *options: str) -> str:

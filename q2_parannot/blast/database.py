@@ -1,6 +1,7 @@
 """A BLAST database: built by us and held here, or linked where it lies."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ..errors import InputError
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from ..tables import mapped
-from .alias import measure
+from .alias import measure, subject_ids
 from .fingerprint import fingerprint, timestamps
 from .layout import Layout, read_layout
 
@@ -38,6 +39,13 @@ class BlastDatabase(StoredFolder):
     def subjects(self) -> pa.Table | None:
         """In a built database, the ID and title behind each of BLAST's subject-<row>-0."""
         return None if "link" in self.manifest else mapped(self.folder / SUBJECTS_FILE)
+
+    def subject_ids(self) -> Iterator[str]:
+        if self.subjects is not None:
+            yield from (name for batch in self.subjects["id"].chunks for name in batch.to_pylist())
+            return
+        with scratch_folder() as scratch:
+            yield from subject_ids(scratch, self.layout())
 
     def layout(self) -> Layout:
         """The database's files, once they are known to be those that were linked."""

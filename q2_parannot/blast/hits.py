@@ -67,7 +67,11 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
         if include_no_hits:
             for qseqid, subjects in rows_of(hits.queries().select(["qseqid", "subjects"])):
                 if not subjects:
-                    file.write("\t".join([qseqid, "*", *"0" * 10]) + "\n")
+                    file.write(no_hit_line(qseqid))
+
+
+def no_hit_line(qseqid: str) -> str:
+    return "\t".join([qseqid, "*", *"0" * 10]) + "\n"
 
 
 def _standard_fields(row: tuple) -> list[str]:

@@ -29,6 +29,10 @@ class Layout:
     files: set[Path] = field(default_factory=set)
     list_filters: dict[str, Path] = field(default_factory=dict)
 
+    @property
+    def indexes_taxids(self) -> bool:
+        return all(volume.version >= 5 for volume in self.volumes.values())
+
     def file(self, prefix: Path, ending: str) -> Path:
         return Path(f"{prefix}.{'n' if self.nucleotide else 'p'}{ending}")
 

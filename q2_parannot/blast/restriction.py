@@ -76,7 +76,7 @@ def _searchable_taxids(layout: Layout, scratch: Path) -> np.ndarray:
             "another. "
             "Link the database behind it, and restrict that."
         )
-    if any(volume.version < 5 for volume in layout.volumes.values()):
+    if not layout.indexes_taxids:
         raise InputError(
             f"{layout.prefix} is a version 4 database, which has no index of TaxIDs. Use version 5."
         )

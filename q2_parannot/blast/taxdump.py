@@ -1,5 +1,7 @@
 """NCBI's taxonomy, offline: names, lineages and clades."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError, first_few
 from ..stored import StoredFolder
-from ..tables import mapped, row_groups
+from ..tables import mapped, row_groups, rows_of
 
 TAXA_FILE = "taxa.arrow"  # sorted by TaxID; `parent` is a row number
 NAMES_FILE = "names.parquet"
@@ -89,13 +91,7 @@ class Taxdump(StoredFolder):
         text = " ".join(text.split())
         if text.isdecimal():
             return self._find_taxid(int(text))
-        spellings = pa.array({text.lower(), text.lower().replace("_", " ")})
-        named = pa.concat_tables(
-            names.filter(pc.is_in(names["name"], spellings))
-            for names in row_groups(self.folder / NAMES_FILE)
-        )
-        scientific = named.filter(named["scientific"])
-        taxids = sorted(set((scientific if len(scientific) else named)["taxid"].to_pylist()))
+        taxids = self.taxids_named([name_key(text)]).get(name_key(text), [])
         if not taxids:
             raise InputError(
                 f"The taxon {text!r} is unknown to this taxdump. Check its spelling, or give its "
@@ -107,6 +103,18 @@ class Taxdump(StoredFolder):
                 f"{first_few(map(self._describe, taxids))}."
             )
         return self._find_taxid(taxids[0])
+
+    def taxids_named(self, keys: Collection[str]) -> dict[str, list[int]]:
+        """The taxa with each name, as `name_key` spells it. Scientific names hide synonyms."""
+        wanted = pa.array(list(keys), pa.string())
+        scientific: defaultdict[str, set[int]] = defaultdict(set)
+        other: defaultdict[str, set[int]] = defaultdict(set)
+        for names in row_groups(self.folder / NAMES_FILE):
+            for name, taxid, is_scientific in rows_of(
+                names.filter(pc.is_in(names["name"], wanted))
+            ):
+                (scientific if is_scientific else other)[name].add(taxid)
+        return {name: sorted(taxids) for name, taxids in (other | scientific).items()}
 
     def _find_taxid(self, taxid: int) -> Taxon:
         [row] = self._rows([min(taxid, 2**62)])
@@ -137,6 +145,11 @@ class Taxdump(StoredFolder):
         follow = (rows == UNKNOWN) & (retired != UNKNOWN)
         rows[follow] = self._retired["successor"].to_numpy()[retired[follow]]
         return rows
+
+
+def name_key(name: str) -> str:
+    """The same for spellings that differ only in case, or in underscores for spaces."""
+    return " ".join(name.replace("_", " ").lower().split())
 
 
 def positions_in(ascending: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -139,13 +139,13 @@ def _name_of_each(taxids: pa.ChunkedArray, names: pa.Table, class_: str) -> pa.C
 
 
 def _searchable(names: pa.Table) -> pa.Table:
-    """Names in lower case, with NCBI's unique forms such as "Bacillus <firmicutes>"."""
+    """Names as `name_key` spells them, with NCBI's unique forms such as "Bacillus <firmicutes>"."""
     names = names.filter(pc.is_in(names["class"], pa.array(_SAME_TAXON)))
     scientific = pc.equal(names["class"], "scientific name")
     both = pa.concat_tables(
         pa.table(
             {
-                "name": pc.utf8_lower(names[column]),
+                "name": pc.replace_substring(pc.utf8_lower(names[column]), "_", " "),
                 "taxid": names["taxid"],
                 "scientific": scientific,
             }

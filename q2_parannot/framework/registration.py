@@ -30,19 +30,21 @@ def register_action(
     *,
     inputs: Mapping[str, Field],
     parameters: Mapping[str, Field],
-    outputs: Mapping[str, Field],
+    outputs: Mapping[str, Field] = {},
     citations: tuple[str, ...] = (),
     examples: tuple[Callable, ...] = (),
 ) -> None:
-    """Register a method, or a pipeline if it takes `ctx`. Its docstring is its help."""
-    registry = plugin.methods
-    if "ctx" in inspect.signature(function).parameters:
-        registry = plugin.pipelines
-        function.__annotations__ = {}  # QIIME 2 2024.5 rejects them on pipelines
-    else:
-        function.__annotations__ = {
-            key: _view(hint) for key, hint in function.__annotations__.items()
-        }
+    """Register a method; a pipeline if it takes `ctx`; a visualizer if it takes `output_dir`.
+
+    Its docstring is its help.
+    """
+    first = next(iter(inspect.signature(function).parameters), None)
+    registry = {"ctx": plugin.pipelines, "output_dir": plugin.visualizers}.get(
+        str(first), plugin.methods
+    )
+    hints = {} if first == "ctx" else function.__annotations__  # 2024.5 rejects a pipeline's
+    function.__annotations__ = {key: _view(hint) for key, hint in hints.items()}
+    results = {"outputs": list(_types(outputs).items()), "output_descriptions": _help(outputs)}
     registry.register_function(
         function=function,
         name=name,
@@ -51,8 +53,7 @@ def register_action(
         input_descriptions=_help(inputs),
         parameters=_types(parameters),
         parameter_descriptions=_help(parameters),
-        outputs=list(_types(outputs).items()),
-        output_descriptions=_help(outputs),
+        **(results if outputs else {}),
         citations=[CITATIONS[key] for key in citations],
         examples={example.__name__: example for example in examples},
     )

@@ -17,6 +17,9 @@ HERE = Path(__file__).resolve().parent
 # QIIME 2 2024.5 as Debian's "sid" packages it: pure Python, so it suits any suite and CPU.
 PLUGINS = {
     "q2-types": "951ae37ee10d2aa31c826c968cffa88b4c64447c643266b49d0dd7f19575c085",
+    "q2-feature-classifier": "9e385b1a5cd7d1672562f2bd491143067834f2a46f9f4a39b219d5e381a3e51a",
+    "q2-taxa": "377f6af18e9f3a305b901932aabdd80980507ba350fd2e82c2c5c5c326c44847",
+    "q2templates": "a8a9ce771cb0c329735d93f713739ed3bb7a3a06c1510a57692447a5f545875e",
     "q2cli": "328036abe955b500effa35c546587250fad44e8a10943053a5eb8a69558f9e0b",
 }
 FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0a71d297539a974"}

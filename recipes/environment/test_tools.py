@@ -1,4 +1,4 @@
-"""Install what the tests need to run the prefilter for the other processor family."""
+"""Install what the tests need to run the other processor family's code, and to open reports."""
 
 import platform
 
@@ -10,5 +10,9 @@ if __name__ == "__main__":
     )
     compiler = [f"gcc-{machine.replace('_', '-')}-linux-gnu", f"libc6-dev-{debian}-cross"]
     apt_packages.install_programs(
-        {f"{machine}-linux-gnu-gcc": compiler, "qemu-x86_64": ["qemu-user"]}
+        {
+            f"{machine}-linux-gnu-gcc": compiler,
+            "qemu-x86_64": ["qemu-user"],
+            "chromium": ["chromium"],
+        }
     )

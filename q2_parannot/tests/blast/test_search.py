@@ -29,7 +29,16 @@ def test_every_column_of_every_task_equals_one_search(task, dna, protein, tmp_pa
     query = (dna if program in ("blastn", "blastx") else protein).query
     target = dna if program in ("blastn", "tblastn") else protein
     expected = unsplit(
-        program, query.path, target.prefix, COLUMNS, "-task", task, "-max_target_seqs", 25
+        program,
+        query.path,
+        target.prefix,
+        COLUMNS,
+        "-task",
+        task,
+        "-evalue",
+        10,
+        "-max_target_seqs",
+        25,
     )
     assert len(expected) > 60
     for database, shards, chunk_size in [

@@ -1,0 +1,1 @@
+"""Refining an ASV taxonomy with BLAST evidence."""

@@ -1,0 +1,64 @@
+"""Usage examples. They run offline, on made-up sequences."""
+
+from typing import Any
+
+import pandas as pd
+from qiime2 import Artifact
+
+from ...blast import example_data
+from ...blast.plugin import examples as blast
+from ...framework.examples import run
+
+CLASSIFIED = {
+    "asv1": "d__Bacteria; p__Firmicutes; c__; o__; f__; g__Bacillus",
+    "asv2": "d__Bacteria",
+}
+REFERENCE = {"ref1": "d__Bacteria; g__Bacillus", "ref2": "d__Bacteria; g__Escherichia"}
+
+
+def _taxonomy(use: Any, name: str, labels: dict[str, str]) -> Any:
+    series = pd.Series(labels, name="Taxon").rename_axis("Feature ID")
+    return use.init_artifact(name, lambda: Artifact.import_data("FeatureData[Taxonomy]", series))
+
+
+def _refine(use: Any) -> tuple[Any, dict[str, Any]]:
+    inputs = {"taxonomy": _taxonomy(use, "taxonomy", CLASSIFIED), "taxdump": blast.taxdump(use)}
+    asvs = blast.sequences(use, "asvs", example_data.write_example_queries)
+    outputs = ["refined_taxonomy", "evidence", "hits", "summary"]
+    return run(
+        use, "refine_taxonomy", outputs, sequences=asvs, db=blast.database(use), **inputs
+    ), inputs
+
+
+def fill_in_species(use: Any) -> None:
+    (refined, *_), _ = _refine(use)
+    refined.assert_has_line_matching("taxonomy.tsv", r"asv1\t.*p__Firmicutes.*s__Bacillus_subtilis")
+
+
+def require_the_same_genus(use: Any) -> None:
+    (_, _, hits, _), inputs = _refine(use)
+    outputs = ["refined_taxonomy", "evidence"]
+    refined, evidence = run(
+        use,
+        "reconcile_taxonomy",
+        outputs,
+        prefix="strict_",
+        hits=hits,
+        mode="same_genus_only",
+        **inputs,
+    )
+    refined.assert_has_line_matching("taxonomy.tsv", r"^asv2\td__Bacteria$")
+    run(use, "summarize_refinement", ["visualization"], evidence=evidence)
+
+
+def classify_by_consensus(use: Any) -> None:
+    classification, _ = run(
+        use,
+        "classify_consensus",
+        ["classification", "search_results"],
+        query=blast.sequences(use, "asvs", example_data.write_example_queries),
+        reference_reads=blast.sequences(use, "references", example_data.write_example_references),
+        reference_taxonomy=_taxonomy(use, "reference_taxonomy", REFERENCE),
+        perc_identity=0.97,
+    )
+    classification.assert_has_line_matching("taxonomy.tsv", r"asv2\t.*g__Escherichia")

@@ -1,0 +1,192 @@
+"""Tells QIIME 2 about taxonomy refinement and consensus classification."""
+
+from q2_types.feature_data import BLAST6, FeatureData, Sequence, Taxonomy
+from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str, Visualization
+
+from ...blast.options import STRANDS
+from ...blast.plugin import registration as blast
+from ...blast.plugin.formats import TaxdumpDB
+from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ..decision import MODES
+from ..relabel import LINEAGES
+from . import actions, consensus_actions, examples, formats
+
+EVALUE = Float % Range(0, None)
+FRACTION = Float % Range(0, 1, inclusive_end=True)
+
+TAXONOMY = Field(FeatureData[Taxonomy], "The classifier's taxonomy, in any common style.")
+EVIDENCE = Field(formats.ParannotTaxonomyEvidence, "The evidence and the decision for every ASV.")
+LINEAGE_SOURCES = {
+    "taxdump": Field(TaxdumpDB, "NCBI's taxonomy, for a database with TaxIDs."),
+    "reference_taxonomy": Field(
+        FeatureData[Taxonomy], "Labels of the database's sequences, in place of a taxdump."
+    ),
+}
+REFINED = {
+    "refined_taxonomy": Field(
+        FeatureData[Taxonomy], "The taxonomy, in which a replaced label has no confidence."
+    ),
+    "evidence": EVIDENCE,
+}
+DECIDING = {
+    "mode": Field(
+        Str % Choices(MODES),
+        "'species_missing_rescue' fills a missing species if exactly one matches best. "
+        "'species_missing_top1_rescue' also does so when several tie, and is then often wrong. "
+        "'same_genus_only' sets or overwrites the species only if the genus agrees.",
+    ),
+    "lineage": Field(
+        Str % Choices(LINEAGES),
+        "'original' keeps the taxonomy's own names above the genus, unless the hit lies outside "
+        "them. "
+        "'blast' takes the hit's from the phylum down, which can put one phylum under two names.",
+    ),
+    "min_identity": Field(
+        blast.PERCENT, "Lowest percent identity of a candidate hit. Lowering it slows the search."
+    ),
+    "min_coverage": Field(
+        blast.PERCENT, "Lowest percentage of the ASV that a candidate's alignment must cover."
+    ),
+    "max_evalue": Field(EVALUE, "Highest E-value of a candidate hit."),
+    "species_min_identity": Field(
+        blast.PERCENT, "Lowest percent identity at which the best candidate names a species."
+    ),
+    "species_min_coverage": Field(
+        blast.PERCENT, "Lowest percent coverage at which the best candidate names a species."
+    ),
+    "species_max_evalue": Field(
+        EVALUE, "Highest E-value at which the best candidate names a species."
+    ),
+}
+
+QUERY = Field(FeatureData[Sequence], "The sequences to classify.")
+READS = {
+    "query": QUERY,
+    "reference_reads": Field(FeatureData[Sequence], "The reference sequences."),
+}
+SEARCH_RESULTS = Field(FeatureData[BLAST6], "The hits of each query.")
+CONSENSUS_SEARCH = {
+    "maxaccepts": Field(blast.COUNT, "Most reference sequences to keep for each query."),
+    "perc_identity": Field(FRACTION, "Lowest identity of a hit, as a fraction."),
+    "query_cov": Field(FRACTION, "Lowest fraction of the query that an alignment must cover."),
+    "strand": Field(Str % Choices(STRANDS), "Strand of the queries to search."),
+    "evalue": Field(EVALUE, "Highest E-value of a hit."),
+}
+NO_HITS = {
+    "output_no_hits": Field(
+        Bool, "Keep queries without hits, as unassigned. If not, they are in neither output."
+    )
+}
+CHUNK_SIZE = {
+    "chunk_size": Field(
+        blast.COUNT, "Most queries in one task. Each task reads the whole reference."
+    )
+}
+
+
+def register(plugin: Plugin) -> None:
+    register_stored_types(plugin, formats.STORED_TYPES)
+    formats.transformer.register(plugin)
+    _register_refinement(plugin)
+    _register_consensus(plugin)
+
+
+def _register_refinement(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        actions.refine_taxonomy,
+        "Refine an ASV taxonomy with BLAST",
+        inputs={
+            "sequences": Field(FeatureData[Sequence], "The ASVs."),
+            "taxonomy": TAXONOMY,
+            "db": blast.DB,
+            **LINEAGE_SOURCES,
+        },
+        parameters={
+            **DECIDING,
+            "max_targets": Field(
+                blast.COUNT,
+                "Most hits to examine for each ASV. A tie larger than this counts as ambiguous.",
+            ),
+            **blast.TAXA,
+            **blast.GRID,
+            "threads": THREADS,
+        },
+        outputs={
+            **REFINED,
+            "hits": blast.HITS,
+            "summary": Field(Visualization, "What changed, and why."),
+        },
+        citations=("camacho2009",),
+        examples=(examples.fill_in_species,),
+    )
+    register_action(
+        plugin,
+        actions.reconcile_taxonomy,
+        "Refine a taxonomy from stored hits",
+        inputs={"hits": blast.HITS, "taxonomy": TAXONOMY, **LINEAGE_SOURCES},
+        parameters=DECIDING,
+        outputs=REFINED,
+        examples=(examples.require_the_same_genus,),
+    )
+    register_action(
+        plugin,
+        actions.summarize_refinement,
+        "Summarize a refinement",
+        inputs={"evidence": EVIDENCE},
+        parameters={},
+    )
+
+
+def _register_consensus(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        consensus_actions.classify_consensus,
+        "Classify by BLAST consensus, in parallel",
+        inputs={
+            **READS,
+            "reference_taxonomy": Field(
+                FeatureData[Taxonomy], "Labels of the reference sequences."
+            ),
+        },
+        parameters={
+            **CONSENSUS_SEARCH,
+            **NO_HITS,
+            "min_consensus": Field(
+                Float % Range(0.5, 1, inclusive_start=False, inclusive_end=True),
+                "Lowest fraction of a query's hits that must agree on a name.",
+            ),
+            "unassignable_label": Field(Str, "The label of a query without a consensus."),
+            **CHUNK_SIZE,
+        },
+        outputs={
+            "classification": Field(FeatureData[Taxonomy], "Each query's label and its consensus."),
+            "search_results": SEARCH_RESULTS,
+        },
+        citations=("camacho2009",),
+        examples=(examples.classify_by_consensus,),
+    )
+    register_action(
+        plugin,
+        consensus_actions._split_queries,
+        "Split step of classify-consensus",
+        inputs={"query": QUERY},
+        parameters=CHUNK_SIZE,
+        outputs={"chunks": Field(Collection[FeatureData[Sequence]], "The queries of each task.")},
+    )
+    register_action(
+        plugin,
+        consensus_actions._search_reads,
+        "Search step of classify-consensus",
+        inputs=READS,
+        parameters=CONSENSUS_SEARCH,
+        outputs={"search_results": SEARCH_RESULTS},
+    )
+    register_action(
+        plugin,
+        consensus_actions._join_search_results,
+        "Gather step of classify-consensus",
+        inputs={"parts": Field(List[FeatureData[BLAST6]], "Every task's hits.")},
+        parameters=NO_HITS,
+        outputs={"search_results": SEARCH_RESULTS},
+    )
