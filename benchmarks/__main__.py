@@ -7,13 +7,14 @@ import platform
 import tempfile
 from pathlib import Path
 
-from . import blast_grid, blast_merge, ko_search, taxdump
+from . import blast_grid, blast_merge, ko_search, refinement, taxdump
 
 BENCHMARKS = {
     "ko-search": ko_search.run,
     "blast-grid": blast_grid.run,
     "blast-merge": blast_merge.run,
     "taxdump": taxdump.run,
+    "refinement": refinement.run,
 }
 
 

@@ -53,7 +53,7 @@ def taxids_present(folder: Path, layout: Layout) -> np.ndarray:
 
 
 def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
-    """As searches name them: by accession or, where IDs were not parsed, by the title's first word."""
+    """As searches name them: by accession or, if IDs were not parsed, the title's first word."""
     write_alias(folder, layout)
     _blastdbcmd(folder, layout, "-entry", "all", "-outfmt", "%a %t", "-out", "ids")
     for _, line in read_lines(folder / "ids"):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..blast.hits import BlastHits
 from ..tables import rows_of
 from .cutoffs import Cutoffs
-from .names import RANKS, SPECIES, key
+from .names import RANKS, SPECIES, is_resolved, key
 from .references import Lineage, Reference
 
 
@@ -25,6 +25,7 @@ class Hit(NamedTuple):
     length: int
     qcovhsp: int
     rank: int
+    stitle: str | None
 
     @property
     def merit(self) -> tuple[float, ...]:
@@ -34,6 +35,12 @@ class Hit(NamedTuple):
     @property
     def accession(self) -> str:
         return re.sub(r"^([A-Z]+_?\d+)\.\d+$", r"\1", self.sseqid)
+
+    @property
+    def titled_species(self) -> str:
+        """The species with which the title begins, as NCBI's titles do."""
+        start = re.match(r"(Candidatus )?\[?[A-Z][a-z]+\]? [a-z]+\b\.?", self.stitle or "")
+        return start[0] if start and is_resolved(start[0], SPECIES) else ""
 
     def passes(self, cutoffs: Cutoffs) -> bool:
         return cutoffs.admit(self.pident, self.qcovhsp, self.evalue)
@@ -51,6 +58,7 @@ class Findings:
     # The two best hits that name a species; failing any, the best of the others.
     top: list[Candidate] = field(default_factory=list)
     tied: list[Lineage] = field(default_factory=list)  # one for each species, the top one first
+    tied_by_title: list[str] = field(default_factory=list)  # others, too new for the taxdump
     tie_is_whole: bool = True
     unknown_taxids: list[str] = field(default_factory=list)  # among all candidates
     outranked_by_unknown: bool = False
@@ -62,15 +70,20 @@ class Findings:
         return self.tied[0] if self.tied else None
 
     @property
+    def tied_species(self) -> list[str]:
+        return sorted([*(lineage.names[SPECIES] for lineage in self.tied), *self.tied_by_title])
+
+    @property
     def ambiguous(self) -> bool:
-        return len(self.tied) > 1 or not self.tie_is_whole
+        return len(self.tied_species) > 1 or not self.tie_is_whole
 
     @property
     def shared_taxon(self) -> tuple[str, str]:
-        """The lowest rank at which all tied species agree, and their name there."""
+        """The lowest rank at which the tied species with a lineage agree, and their name there."""
         columns = zip(*(lineage.names for lineage in self.tied), strict=True)
         agreed = takewhile(lambda names: len(set(map(key, names))) == 1, columns)
-        named = [(rank, names[0]) for rank, names in zip(RANKS, agreed, strict=False) if names[0]]
+        ranks = RANKS[:SPECIES] if self.tied_by_title else RANKS
+        named = [(rank, names[0]) for rank, names in zip(ranks, agreed, strict=False) if names[0]]
         return named[-1] if named else ("", "")
 
 
@@ -115,6 +128,9 @@ def examine(
             if candidate.hit.merit == best.merit:
                 species.setdefault(tuple(map(key, lineage.names)), lineage)
         findings.tied = list(species.values())
+        # An unknown TaxID is no sign of another species, but a title that names one is.
+        titled = {c.hit.titled_species for c in unknown if c.hit.merit == best.merit} - {""}
+        findings.tied_by_title = sorted(titled - {tied.names[SPECIES] for tied in findings.tied})
         last = max(hits, key=lambda hit: (hit.rank, hit.bitscore))
         findings.tie_is_whole = not (list_was_cut and last.bitscore >= best.bitscore)
     return findings

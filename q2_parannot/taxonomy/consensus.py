@@ -1,4 +1,4 @@
-"""The search of q2-feature-classifier's `classify-consensus-blast`, a chunk of queries at a time."""
+"""The search of q2-feature-classifier's `classify-consensus-blast`, in chunks."""
 
 from collections.abc import Callable
 from itertools import islice

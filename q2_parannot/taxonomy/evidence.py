@@ -10,7 +10,7 @@ from typing import Any
 from ..blast.hits import BlastHits
 from ..stored import StoredFolder
 from ..tables import write_rows
-from .candidates import Candidate, Findings
+from .candidates import Candidate, Hit
 from .decision import Status
 from .names import GENUS, RANKS, SPECIES, Names
 from .nomenclature import EXACT, SYNONYM
@@ -109,22 +109,23 @@ def _row(outcome: Outcome, settings: Settings) -> dict[str, Any]:
         "Changed": outcome.changed,
         "BLAST_Top1_Coverage": top1 and top1.hit.qcovhsp,
         "BLAST_Candidates": findings.candidate_count,
-        "BLAST_TiedSpeciesCount": len(findings.tied),
-        "BLAST_TiedSpecies": ";".join(
-            sorted(_underscored(tied.names[SPECIES]) for tied in findings.tied)
-        ),
+        "BLAST_TiedSpeciesCount": len(findings.tied_species),
+        "BLAST_TiedSpecies": ";".join(map(_underscored, findings.tied_species)),
         "BLAST_SharedRank": shared_rank,
         "BLAST_SharedTaxon": _underscored(shared_name),
         "BLAST_WholeTieSeen": top1 and findings.tie_is_whole,
         "BLAST_GenusAgreement": outcome.genus_agreement,
         "BLAST_UnknownTaxIDs": ";".join(findings.unknown_taxids),
-        "BLAST_BestRejected": rejected
-        and f"{rejected.sseqid}: {rejected.pident}% identity, {rejected.qcovhsp}% coverage, E {rejected.evalue}",
+        "BLAST_BestRejected": rejected and _describe(rejected),
     }
 
 
+def _describe(hit: Hit) -> str:
+    return f"{hit.sseqid}: {hit.pident}% identity, {hit.qcovhsp}% coverage, E {hit.evalue}"
+
+
 def _reason(outcome: Outcome) -> str:
-    findings: Findings = outcome.findings
+    findings = outcome.findings
     if not outcome.searched:
         return "The ASV is not among the sequences."
     if not findings.candidate_count:
@@ -133,7 +134,7 @@ def _reason(outcome: Outcome) -> str:
         return outcome.status.reason
     tie = (
         outcome.status.reason
-        if len(findings.tied) > 1
+        if len(findings.tied_species) > 1
         else "More hits tie than max_targets let us see."
     )
     return f"{tie} {Status.RESOLVED.reason}" if outcome.before.names[SPECIES] else tie

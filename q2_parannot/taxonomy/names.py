@@ -22,6 +22,8 @@ _NOT_AN_EPITHET = re.compile(
 )
 # QIIME_blast's own filler, "Bacillus_g". In upper case it is a real GTDB name.
 _FILLER = re.compile(r"_[kpcofg]$")
+# What may follow an epithet: "hominis (ex Hitch et al. 2024)", "subtilis subsp. spizizenii".
+_QUALIFIER = re.compile(r"[_ ](\(|(subsp|var|pv|bv|f)\.).*")
 _SUFFIX = re.compile(r"([_ ]([A-Z]{1,2}|\d+|sensu[_ ]stricto))+$")
 
 
@@ -43,12 +45,12 @@ def split_species(name: str) -> tuple[str, str]:
     The epithet begins at the first word in lower case, as a genus may be several words:
     "Bacillus_A", "Candidatus Pelagibacter". So "marine bacterium" has the genus "marine".
     """
-    if start := re.search(r"[_ ](?=[a-z])", name):
+    if start := re.search(r"[_ ](?=[a-z])", _QUALIFIER.sub("", name)):
         return name[: start.start()], name[start.end() :]
     return ("", name) if name[:1].islower() else (name, "")
 
 
 def stems(name: str) -> set[str]:
-    """The plain genera behind "Bacillus_A", "Prevotella 7", "[Eubacterium]" or "Escherichia-Shigella"."""
+    """The genera behind Bacillus_A, Prevotella 7, [Eubacterium] or Escherichia-Shigella."""
     plain = _SUFFIX.sub("", name).strip("[]")
     return {key(part) for part in (plain, *plain.split("-"))}

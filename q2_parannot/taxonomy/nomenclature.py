@@ -26,6 +26,7 @@ class Nomenclature:
             for name in names[:SPECIES]
             for spelling in (key(name), *stems(name))
         }
+        wanted |= {key(label.kingdom) for label in labels}
         wanted |= {_former_binomial(label.names, hit) for label, hit in pairs}
         self._taxa = reference.taxa_named(wanted - {""})
 
@@ -37,14 +38,18 @@ class Nomenclature:
             for rank in filter(names.__getitem__, range(PHYLUM, GENUS)):
                 self._used.add((domain, rank, key(names[rank])))
                 self._parents[domain, rank, key(names[rank + 1])].add(names[rank])
-                if counterpart := self._counterpart(names, rank):
+                # A study's orders and classes may be drawn wider than the reference's, and their
+                # members show how. Its families are taken at their word.
+                for counterpart in set(
+                    self._counterparts(names, rank)[: 1 if rank == FAMILY else None]
+                ):
                     self._aliases[domain, rank, key(counterpart)][names[rank]] += 1
 
     def genus_agreement(self, names: Names, hit: Lineage) -> str:
         genus = names[GENUS]
         if not (genus and hit.names[GENUS]):
             return DIFFERENT if genus else ""
-        if self.crosses_domains(names, hit):  # plants and bacteria share some genus names
+        if self._outside_top(names[TOP], hit):  # plants and bacteria share some genus names
             return DIFFERENT
         if key(genus) == key(hit.names[GENUS]):
             return EXACT
@@ -54,9 +59,12 @@ class Nomenclature:
             return SYNONYM
         return SUFFIX if stems(genus) & stems(hit.names[GENUS]) else DIFFERENT
 
-    def crosses_domains(self, names: Names, hit: Lineage) -> bool:
-        """Whether the hit lies outside the label's top rank, which may be a kingdom."""
-        top = names[TOP]
+    def crosses_domains(self, label: Label, hit: Lineage) -> bool:
+        """Whether the hit lies outside the label's domain or, for eukaryotes, its kingdom."""
+        kingdom = label.kingdom if hit.names[TOP] == "Eukaryota" else ""
+        return self._outside_top(label.names[TOP], hit) or self._outside_top(kingdom, hit)
+
+    def _outside_top(self, top: str, hit: Lineage) -> bool:
         if not (top and hit.names[TOP]):
             return False
         if domain_of(top) != hit.names[TOP]:
@@ -104,40 +112,38 @@ class Nomenclature:
 
     def _excludes(self, names: Names, rank: int, hit: Lineage) -> bool:
         """For a taxon not known to hold the hit: whether the reference shows that it does not."""
-        if self._known(names[rank], hit.names[TOP]):
+        domain = hit.names[TOP]
+        if not hit.names[rank] or self._alias(domain, rank, hit) == names[rank]:
+            return False
+        if self._known(names[rank], domain):
             return True
-        counterpart = self._counterpart(names, rank)
-        if counterpart and hit.names[rank]:
-            return (
-                key(counterpart) != key(hit.names[rank])
-                and self._alias(hit.names[TOP], rank, hit) != names[rank]
-            )
+        if counterparts := self._counterparts(names, rank):
+            return key(hit.names[rank]) not in map(key, counterparts)
         # Failing that, the rest of the study may show what the reference calls this taxon.
         others = {
             name
             for (_, at, name), votes in self._aliases.items()
             if at == rank and names[rank] in votes
         }
-        return bool(others and hit.names[rank]) and key(hit.names[rank]) not in others
+        return bool(others) and key(hit.names[rank]) not in others
 
     def _known(self, name: str, domain: str) -> list[Lineage]:
         taxa = self._taxa.get(key(name), ())
         return [taxon for taxon in taxa if domain in ("", taxon.names[TOP])]
 
-    def _counterpart(self, names: Names, rank: int) -> str:
-        """The reference's name for a label's taxon, by the highest known name at or below it."""
+    def _counterparts(self, names: Names, rank: int) -> list[str]:
+        """Where the reference puts each known name of a label, from this rank downwards."""
+        domain = domain_of(names[TOP])
+        counterparts: list[str] = []
         for name in names[rank:SPECIES]:
             if not name or name.startswith("["):  # brackets mark a name known to be misapplied
                 continue
-            spellings = [name] if self._known(name, domain_of(names[TOP])) else stems(name)
-            found = {
-                taxon.names[rank]
-                for spelling in spellings
-                for taxon in self._known(spelling, domain_of(names[TOP]))
-            } - {""}
-            if len(found) == 1:
-                return found.pop()
-        return ""
+            taxa = self._known(name, domain) or [
+                taxon for stem in stems(name) for taxon in self._known(stem, domain)
+            ]
+            if len(found := {taxon.names[rank] for taxon in taxa} - {""}) == 1:
+                counterparts += found
+        return counterparts
 
     def _usual_parent(self, domain: str, rank: int, child: str, hit: Lineage) -> str | None:
         """Where the study puts this taxon, if always in one place."""

@@ -98,7 +98,7 @@ def reconcile(
             settings.mode, label.names, found, settings.species, agreement in (EXACT, SYNONYM)
         )
         if hit and status.replaces:
-            if nomenclature.crosses_domains(label.names, hit):
+            if nomenclature.crosses_domains(label, hit):
                 status = Status.DOMAIN_CONFLICT
             else:
                 after = Label.parse(relabel(label, hit, settings.lineage, style, nomenclature))

@@ -22,6 +22,11 @@ def new_folder(parent):
     return Path(tempfile.mkdtemp(dir=parent))
 
 
+def gunzipped(path, folder):
+    (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+    return folder / path.stem
+
+
 def gunzipped_lines(path):
     return gzip.decompress(path.read_bytes()).decode().splitlines()
 

@@ -1,6 +1,5 @@
 """Real searches, against saved and live runs of one plain BLAST (pitfalls B1 to B4)."""
 
-import gzip
 from functools import cache
 
 import pytest
@@ -11,7 +10,7 @@ from q2_parannot.blast.database import link_database
 from q2_parannot.blast.hits import STANDARD
 from q2_parannot.fasta import SequenceFile, format_record, read_fasta
 
-from ..support import gunzipped_lines, new_folder
+from ..support import gunzipped, gunzipped_lines, new_folder
 from .support import parsed, preformat, rows, search, unsplit
 
 COLUMNS = ["qseqid", "saccver", *STANDARD[2:], "score"]
@@ -38,11 +37,6 @@ SEARCHES = {
     ),
     "blastp": ("blastp_queries.faa", "protein", {"max_targets": 10}, "blastp -max_target_seqs 10"),
 }
-
-
-def gunzipped(path, folder):
-    (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
-    return folder / path.stem
 
 
 @pytest.fixture(scope="module")

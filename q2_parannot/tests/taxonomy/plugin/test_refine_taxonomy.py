@@ -1,0 +1,112 @@
+import biom
+import numpy as np
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Metadata
+
+from q2_parannot.blast import example_data
+from q2_parannot.errors import InputError
+
+from ...support import executor, qiime
+from ..support import read_rows
+
+pytestmark = pytest.mark.plugin
+
+BACILLUS = "k__Bacteria; p__Firmicutes; c__Bacilli; o__Bacillales; f__Bacillaceae; g__Bacillus; s__"
+
+
+def taxonomy(labels, **columns):
+    table = pd.DataFrame({"Taxon": labels, **columns}).rename_axis("Feature ID")
+    return Artifact.import_data("FeatureData[Taxonomy]", table)
+
+
+@pytest.fixture(scope="module")
+def inputs(actions, tmp_path_factory):
+    def imported(semantic_type, write, *format_):
+        return Artifact.import_data(
+            semantic_type, str(write(tmp_path_factory.mktemp("example"))), *format_
+        )
+
+    taxids = Metadata(
+        pd.DataFrame({"taxid": example_data.REFERENCE_TAXIDS}).rename_axis("id")
+    ).get_column("taxid")
+    references = imported("FeatureData[Sequence]", example_data.write_example_references)
+    return {
+        "sequences": imported("FeatureData[Sequence]", example_data.write_example_queries),
+        "taxonomy": taxonomy({"asv1": BACILLUS, "asv2": "k__Archaea"}, Confidence="0.91"),
+        "db": actions["make_blast_db"](references, taxids=taxids).db,
+        "taxdump": imported("TaxdumpDB", example_data.write_example_taxdump, "TaxdumpFolder"),
+    }
+
+
+@pytest.mark.parametrize("kind", ["serial", "threads", "processes"])
+def test_one_answer_for_any_executor(kind, actions, inputs, tmp_path):
+    with executor(kind, tmp_path) as call:
+        results = call(actions["refine_taxonomy"], **inputs, chunk_size=1, db_shards=2)
+    for output in results:
+        output.validate("max")
+    refined = results.refined_taxonomy.view(pd.DataFrame).fillna("")
+    assert refined.values.tolist() == [[f"{BACILLUS}subtilis", ""], ["k__Archaea", "0.91"]]
+    evidence = results.evidence.view(Metadata).to_dataframe()
+    assert evidence["QIIME_ConfidenceNumeric"].tolist() == [0.91, 0.91]
+    assert evidence.loc["asv2", "Replacement_Status"] == "qiime_retained_domain_conflict"
+
+
+def test_deciding_again_with_a_reference_taxonomy(actions, inputs):
+    labels = taxonomy({"ref1": f"{BACILLUS}cereus", "ref2": "k__Bacteria"})
+    first = actions["refine_taxonomy"](**inputs | {"taxdump": None, "reference_taxonomy": labels})
+    assert first.refined_taxonomy.view(pd.Series)["asv1"] == f"{BACILLUS}cereus"
+    again = {"hits": first.hits, "taxonomy": inputs["taxonomy"], "reference_taxonomy": labels}
+    stricter = actions["reconcile_taxonomy"](**again, species_max_evalue=1e-150)
+    assert stricter.refined_taxonomy.view(pd.Series)["asv1"] == BACILLUS
+    with pytest.raises(InputError, match="stricter in identity"):
+        actions["reconcile_taxonomy"](**again, min_identity=97)
+
+
+def test_f9_no_hits_at_all(actions, inputs):
+    results = actions["refine_taxonomy"](**inputs, max_evalue=1e-170)
+    assert results.refined_taxonomy.view(pd.DataFrame).equals(inputs["taxonomy"].view(pd.DataFrame))
+    assert results.evidence.view(Metadata).id_count == 2
+
+
+def test_t17_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys):
+    without_taxids = actions["make_blast_db"](inputs["sequences"]).db
+    for change, message in [
+        ({"taxdump": None}, "either a taxdump or a reference taxonomy"),
+        ({"reference_taxonomy": inputs["taxonomy"]}, "either a taxdump or a reference taxonomy"),
+        (
+            {"taxdump": None, "reference_taxonomy": taxonomy({"ref1": BACILLUS})},
+            "no label for .*: ref2",
+        ),
+        ({"taxonomy": taxonomy({"other": BACILLUS})}, "no ID in common"),
+        ({"db": without_taxids}, "has no TaxIDs"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            actions["refine_taxonomy"](**inputs | change)
+    assert "search shard" not in capsys.readouterr().err
+
+
+def test_on_the_command_line_through_to_a_collapsed_table(inputs, tmp_path):
+    table = biom.Table(np.array([[5], [7]]), ["asv1", "asv2"], ["sample"])
+    for name, artifact in (
+        inputs | {"table": Artifact.import_data("FeatureTable[Frequency]", table)}
+    ).items():
+        artifact.save(str(tmp_path / f"{name}.qza"))
+    qiime(
+        "parannot refine-taxonomy --output-dir out",
+        cwd=tmp_path,
+        **{f"i_{name}": f"{name}.qza" for name in inputs},
+    )
+    qiime(
+        "taxa collapse --i-table table.qza --p-level 7",
+        cwd=tmp_path,
+        i_taxonomy="out/refined_taxonomy.qza",
+        o_collapsed_table="l7.qza",
+    )
+    assert f"{BACILLUS}subtilis".replace(" ", "") in Artifact.load(tmp_path / "l7.qza").view(
+        biom.Table
+    ).ids("observation")
+    qiime("tools export --input-path out/evidence.qza --output-path tables", cwd=tmp_path)
+    assert [row["ASV"] for row in read_rows(tmp_path / "tables/taxonomy_blast_changed.tsv")] == [
+        "asv1"
+    ]

@@ -1,0 +1,50 @@
+"""Old and mixed taxonomies, whole and from their .qza files. Too slow for both environments."""
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact
+
+from ...support import gunzipped
+
+
+@pytest.mark.parametrize(
+    ("study", "sequences", "taxonomy", "rescued"),
+    [
+        (
+            "fly-silva-legacy",
+            "rep-seqs.qza",
+            "taxonomy.qza",
+            r"D_0__Bacteria(;D_\d__[^;]+){5};D_6__\S+ [a-z]",
+        ),
+        (
+            "pacbio-atcc-gtdb",
+            "dna-sequences.fasta.gz",
+            "taxonomy-mixed.qza",
+            r"d__Bacteria(; [pcofg]__[^;]+){5}; s__\S+ [a-z]",
+        ),
+    ],
+    ids=["fly", "pacbio"],
+)
+def test_a_whole_study(
+    study, sequences, taxonomy, rescued, actions, data, real_16s, real_taxdump, tmp_path
+):
+    folder = data / "taxonomy/studies" / study
+    if sequences.endswith(".qza"):
+        asvs = Artifact.load(folder / sequences)
+    else:
+        asvs = Artifact.import_data(
+            "FeatureData[Sequence]", str(gunzipped(folder / sequences, tmp_path))
+        )
+    original = Artifact.load(folder / taxonomy)
+    results = actions["refine_taxonomy"](
+        asvs,
+        original,
+        Artifact.import_data("ParannotBlastDB", str(real_16s.folder)),
+        taxdump=Artifact.import_data("TaxdumpDB", str(real_taxdump.folder)),
+    )
+    results.refined_taxonomy.validate("max")
+    before, after = original.view(pd.DataFrame), results.refined_taxonomy.view(pd.DataFrame)
+    changed = results.evidence.view(pd.DataFrame)["Changed"] == "True"
+    assert after[~changed].equals(before[~changed])
+    assert changed.any() and after[changed]["Taxon"].str.match(rescued).all()
+    assert after[changed]["Confidence"].isna().all()

@@ -1,0 +1,126 @@
+import csv
+import zipfile
+from dataclasses import asdict
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from q2_parannot.blast.options import SearchOptions
+from q2_parannot.taxonomy.evidence import write_evidence
+from q2_parannot.taxonomy.reconcile import Settings, reconcile
+from q2_parannot.taxonomy.taxonomy_table import TaxonomyTable
+
+from ..support import gunzipped, gunzipped_lines, new_folder
+
+_RANKS = {
+    "d": "domain",
+    "k": "kingdom",
+    "p": "phylum",
+    "c": "class",
+    "o": "order",
+    "f": "family",
+    "g": "genus",
+    "s": "species",
+    "t": "strain",
+}
+_BACILLI = "d Bacteria;k Bacillati;p Bacillota;c Bacilli"
+_BACILLUS = f"{_BACILLI};o Bacillales;f Bacillaceae;g Bacillus"
+_GAMMA = "d Bacteria;k Pseudomonadati;p Pseudomonadota;c Gammaproteobacteria"
+_ANIMALS, _FUNGI = "d Eukaryota;k Metazoa", "d Eukaryota;k Fungi;p Ascomycota;c Pichiomycetes"
+_LINEAGES = {
+    1423: f"{_BACILLUS};s Bacillus subtilis",
+    224308: f"{_BACILLUS};s Bacillus subtilis;t Bacillus subtilis 168",
+    1396: f"{_BACILLUS};s Bacillus cereus",
+    1409: f"{_BACILLUS};s Bacillus sp. X1",
+    1386: _BACILLUS,
+    1404: f"{_BACILLI};o Bacillales;f Bacillaceae;g Priestia;s Priestia megaterium",
+    1639: f"{_BACILLI};o Bacillales;f Listeriaceae;g Listeria;s Listeria monocytogenes",
+    1379: f"{_BACILLI};o Bacillales;g Gemella;s Gemella haemolysans",
+    1522: f"{_BACILLI};o Erysipelotrichales;f Coprobacillaceae;s [Clostridium] innocuum",
+    562: f"{_GAMMA};o Enterobacterales;f Enterobacteriaceae;g Escherichia;s Escherichia coli",
+    77133: "d Bacteria;s uncultured bacterium",
+    9606: f"{_ANIMALS};p Chordata;c Mammalia;o Primates;f Hominidae;g Homo;s Homo sapiens",
+    55088: f"{_ANIMALS};p Arthropoda;c Insecta;f Bacillidae;g Bacillus;s Bacillus rossius",
+    5476: f"{_FUNGI};o Serinales;f Debaryomycetaceae;g Candida;s Candida albicans",
+}
+_SYNONYMS = {"Priestia megaterium": "Bacillus megaterium"}
+
+
+def _taxa():
+    """NCBI's layout of 2025. Taxa that are not named above get TaxIDs from 9,000,000."""
+    taxids = {"": 1} | {lineage: taxid for taxid, lineage in _LINEAGES.items()}
+    for lineage in _LINEAGES.values():
+        while lineage := lineage.rpartition(";")[0]:
+            taxids.setdefault(lineage, 9_000_000 + len(taxids))
+    taxa = [(1, 1, "no rank", {"scientific name": "root"})]
+    for lineage, taxid in list(taxids.items())[1:]:
+        parent, _, own = lineage.rpartition(";")
+        names = {"scientific name": own[2:]} | (
+            {"synonym": _SYNONYMS[own[2:]]} if own[2:] in _SYNONYMS else {}
+        )
+        taxa.append((taxid, taxids[parent], _RANKS[own[0]], names))
+    return taxa
+
+
+TAXA = _taxa()
+
+
+def hit(taxids, **columns):
+    """A perfect hit, unless told otherwise."""
+    perfect = {
+        "evalue": 1e-50,
+        "bitscore": 200.0,
+        "pident": 100.0,
+        "qcovus": 100,
+        "qcovhsp": 100,
+        "length": 110,
+    }
+    return {"qseqid": "asv", "staxids": taxids and str(taxids), **perfect, **columns}
+
+
+def stored_hits(folder, rows, lengths, cut=False):
+    """BlastHits from rows of columns, as if from a search that could lose nothing."""
+    folder = new_folder(folder)
+    rows = [{"sseqid": f"ref{n:05}", "rank": n + 1, **row} for n, row in enumerate(rows)]
+    pq.write_table(pa.Table.from_pylist(rows, HITS_SCHEMA), folder / HITS_FILE)
+    queries = {
+        "qseqid": list(lengths),
+        "qlen": list(lengths.values()),
+        "ties_reach_limit": [cut] * len(lengths),
+    }
+    pq.write_table(pa.table(queries), folder / QUERIES_FILE)
+    search = {
+        "options": asdict(SearchOptions("blastn", "blastn")),
+        "searched": {"sequences": 1, "letters": 1},
+        "blast": "0",
+    }
+    return BlastHits.finish(folder, database={"sha256": "0"}, search=search)
+
+
+def evidence_of(table, hits, reference, **settings):
+    result = reconcile(table, hits, reference, Settings(**settings))
+    return write_evidence(result, hits, reference.identity, new_folder(hits.folder.parent))
+
+
+def table_of(labels):
+    return TaxonomyTable(
+        ["Feature ID", "Taxon", "Confidence"],
+        {asv: [asv, label, "0.9"] for asv, label in labels.items()},
+    )
+
+
+def unpacked(path, folder):
+    """The one data file of a .qza, or the content of a .gz."""
+    if path.suffix == ".gz":
+        return gunzipped(path, folder)
+    with zipfile.ZipFile(path) as archive:
+        [name] = (name for name in archive.namelist() if name.split("/")[1:2] == ["data"])
+        target = folder / name.rpartition("/")[2]
+        target.write_bytes(archive.read(name))
+    return target
+
+
+def read_rows(path):
+    lines = gunzipped_lines(path) if path.suffix == ".gz" else path.read_text().splitlines()
+    return list(csv.DictReader(lines, dialect="excel-tab"))
