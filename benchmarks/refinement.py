@@ -33,8 +33,8 @@ def run(data: Path, scratch: Path) -> None:
 
     references = gunzipped(data / "ref16s/refseq_16S_bacteria.fna.gz", scratch)
     taxids = gunzipped(data / "ref16s/taxid_map.tsv.gz", scratch)
-    building = f"makeblastdb -in {references.name} -taxid_map {taxids.name} -dbtype nucl -parse_seqids -out db"
-    run_blast(*building.split(), cwd=scratch)
+    files = ["-in", references.name, "-taxid_map", taxids.name, "-out", "db"]
+    run_blast("makeblastdb", *files, "-dbtype", "nucl", "-parse_seqids", cwd=scratch)
     unpack(data / "taxdump.tar.gz", dump := new_folder(scratch), lambda name: name.endswith(".dmp"))
     inputs = {
         "sequences": pooled("FeatureData[Sequence]", "rep-seqs.qza"),
