@@ -2,7 +2,7 @@ PYTHON ?= python3
 ENV := .venv
 OLD_ENV := .venv-2024.5
 RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt *.toml))
-KERNEL := $(wildcard q2_parannot/ko/prefilter/*.[ch]) setup.py pyproject.toml
+KERNEL := $(wildcard q2_parannot/*/*/*.[ch]) setup.py pyproject.toml
 
 .PHONY: env demo test test-2024.5 test-tools lint bench
 
@@ -36,7 +36,7 @@ $(ENV)/.built $(OLD_ENV)/.built: $(RECIPE)
 	$(PYTHON) recipes/environment/build.py $(@D) $(FRAMEWORK)
 	@touch $@
 
-# Installing the plugin compiles the prefilter, so this step repeats when its source changes.
+# Installing the plugin compiles its kernels, so this step repeats when their source changes.
 %/.ready: %/.built $(KERNEL)
 	$*/bin/python -m pip install --quiet --editable ".[dev]"
 	$*/bin/qiime dev refresh-cache

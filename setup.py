@@ -1,19 +1,25 @@
-"""Builds the compiled prefilter; everything else is in pyproject.toml."""
+"""Builds the compiled kernels; everything else is in pyproject.toml."""
 
 from pathlib import Path
 
 from setuptools import Extension, setup
 
-KERNEL = Path("q2_parannot/ko/prefilter")
+
+def kernel(module: str) -> Extension:
+    """A module made from all the C files in its folder."""
+    folder = Path(*module.split(".")).parent
+    return Extension(
+        module,
+        sources=sorted(map(str, folder.glob("*.c"))),
+        depends=sorted(map(str, folder.glob("*.h"))),
+        libraries=["m"],
+        extra_compile_args=["-std=c11", "-O3", "-Wall", "-Wextra", "-fvisibility=hidden"],
+    )
+
 
 setup(
     ext_modules=[
-        Extension(
-            "q2_parannot.ko.prefilter._kernel",
-            sources=sorted(map(str, KERNEL.glob("*.c"))),
-            depends=sorted(map(str, KERNEL.glob("*.h"))),
-            libraries=["m"],
-            extra_compile_args=["-std=c11", "-O3", "-Wall", "-Wextra", "-fvisibility=hidden"],
-        )
-    ],
+        kernel("q2_parannot.ko.prefilter._kernel"),
+        kernel("q2_parannot.profiling.screen._kmers"),
+    ]
 )

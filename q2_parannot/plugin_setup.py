@@ -6,6 +6,7 @@ from . import __version__
 from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
 from .ko.plugin import registration as ko
+from .profiling.plugin import registration as profiling
 from .taxonomy.plugin import registration as taxonomy
 
 plugin = Plugin(
@@ -14,11 +15,11 @@ plugin = Plugin(
     website="https://library.qiime2.org",
     package="q2_parannot",
     short_description="Parallel annotation of microbiome sequences.",
-    description="KEGG Orthology annotation, BLAST searches and taxonomy refinement, in parallel on "
-    "a laptop or a "
-    "cluster.",
+    description="KEGG Orthology annotation, BLAST searches, taxonomy refinement and shotgun "
+    "profiling, in parallel on a laptop or a cluster.",
 )
 plugin.register_formats(ParannotTSV)
 ko.register(plugin)
 blast.register(plugin)
 taxonomy.register(plugin)
+profiling.register(plugin)

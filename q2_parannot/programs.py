@@ -4,36 +4,52 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 
 class ProgramError(RuntimeError):
     """A program is missing or failed. On a cluster its log is elsewhere, so this quotes it."""
 
 
-def run_program(
-    command: Sequence[object], *, package: str, cwd: Path, environment: Mapping[str, str]
-) -> str:
-    """Run a program from `package` and return what it printed. Have big outputs sent to files."""
+@contextmanager
+def program_output(
+    command: Sequence[object], *, package: str, cwd: Path, environment: Mapping[str, str] = {}
+) -> Iterator[IO[bytes]]:
+    """Run a program from `package`, for the caller to read its output to the end."""
     arguments = list(map(str, command))
     if not shutil.which(arguments[0]):
         raise ProgramError(f"{arguments[0]} is not on PATH. Install {package}.")
-    done = subprocess.run(
-        arguments,
-        cwd=cwd,
-        env={**os.environ, **environment},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        ending = (
-            f"was killed by signal {-done.returncode}"
-            if done.returncode < 0
-            else f"failed with status {done.returncode}"
-        )
-        last_words = "\n".join((done.stderr or done.stdout).strip().splitlines()[-8:])
-        raise ProgramError(f"{shlex.join(arguments)}\n{ending}:\n{last_words}")
-    return done.stdout
+    with tempfile.TemporaryFile() as log:
+        with subprocess.Popen(
+            arguments,
+            cwd=cwd,
+            env={**os.environ, **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+        ) as process:
+            assert process.stdout
+            try:
+                yield process.stdout
+            except BaseException:
+                process.kill()
+                raise
+        if status := process.returncode:
+            ending = (
+                f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
+            )
+            log.seek(max(0, log.tell() - 2000))
+            last_words = log.read().decode(errors="replace").strip().splitlines()[-8:]
+            raise ProgramError("\n".join([shlex.join(arguments), f"{ending}:", *last_words]))
+
+
+def run_program(
+    command: Sequence[object], *, package: str, cwd: Path, environment: Mapping[str, str] = {}
+) -> str:
+    """The same, for a program that prints little."""
+    with program_output(command, package=package, cwd=cwd, environment=environment) as output:
+        return output.read().decode(errors="replace")

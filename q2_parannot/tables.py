@@ -58,3 +58,8 @@ def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Tab-separated text, with quotes only around cells that need them."""
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, dialect="excel-tab", lineterminator="\n").writerows(rows)
+
+
+def repeated_values(column: pa.ChunkedArray) -> list:
+    counts = column.value_counts()
+    return counts.field("values").filter(counts.field("counts").to_numpy() > 1).to_pylist()

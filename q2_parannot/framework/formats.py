@@ -70,6 +70,14 @@ class NewFolders:
         return format_(self._views[stored.folder].path, mode="r")
 
 
+class TextFile(model.TextFileFormat):
+    """A text file that is checked by the code that reads it, or that only we write."""
+
+    def validate(self, level: str = "max") -> None:
+        if not self.path.is_file():
+            raise ValidationError(f"{self.path} is not a file.")
+
+
 class ParannotTSV(model.TextFileFormat):
     """A table as tab-separated text, with a header."""
 

@@ -93,8 +93,7 @@ class Cutoffs:
             if too_strict:
                 raise InputError(
                     f"The search behind these hits was stricter in {name} than these cutoffs "
-                    "allow, so "
-                    "candidates could be missing. Run refine-taxonomy with these cutoffs."
+                    "allow, so candidates could be missing. Run refine-taxonomy with these cutoffs."
                 )
 
     def _worst_cases(self, query: Query) -> tuple[np.ndarray, np.ndarray]:

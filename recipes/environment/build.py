@@ -24,7 +24,7 @@ PLUGINS = {
 }
 FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0a71d297539a974"}
 
-PROGRAMS = {"blastn": ["ncbi-blast+"]}
+PROGRAMS = {"blastn": ["ncbi-blast+"], "bowtie2": ["bowtie2"], "samtools": ["samtools"]}
 
 
 class Environment:

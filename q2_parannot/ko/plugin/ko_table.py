@@ -1,29 +1,25 @@
 """Assignments as a feature table."""
 
-import biom
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from q2_types.feature_table import BIOMV210Format
-from scipy.sparse import coo_matrix
 
 from ... import __version__
+from ...framework.feature_tables import feature_table
 from ..assignments import KOAssignments
 
 
 def count_kos(assignments: KOAssignments) -> BIOMV210Format:
     """How many records of each sample carry each KO."""
-    samples = pa.array([sample["sample_id"] for sample in assignments.samples])
-    kos = assignments.kos["KO"]
-    places = [np.empty((2, 0), np.int32)]
-    for calls in assignments.calls("KO", "sample_id"):
-        places.append(
-            np.array([pc.index_in(calls["KO"], kos), pc.index_in(calls["sample_id"], samples)])
-        )
-    rows, columns = np.hstack(places)
-    called, rows = np.unique(rows, return_inverse=True)
-    counts = coo_matrix((np.ones(len(rows)), (rows, columns)), shape=(len(called), len(samples)))
-    table = biom.Table(counts.tocsr(), kos.take(called).to_pylist(), samples.to_pylist())
+    columns = ["KO", "sample_id"]
+    schema = pa.schema({"KO": pa.string(), "sample_id": pa.string(), "KO_count": pa.int64()})
+    counts = (
+        calls.group_by(columns).aggregate([("KO", "count")])
+        for calls in assignments.calls(*columns)
+    )
+    entries = pa.concat_tables(
+        [schema.empty_table(), *(part.select(schema.names) for part in counts)]
+    )
+    table = feature_table(entries, [sample["sample_id"] for sample in assignments.samples])
     # Written here because q2-types would drop the ID, which names the database.
     table.table_id = assignments.stamp
     file = BIOMV210Format()

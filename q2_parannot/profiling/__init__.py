@@ -1,0 +1,1 @@
+"""Shotgun profiling against markers or a gene catalogue."""

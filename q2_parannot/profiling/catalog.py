@@ -1,0 +1,123 @@
+"""A gene catalogue: SOAPMetaS's reference matrix and, if there is one, its species list."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..errors import InputError, first_few
+from ..stored import StoredFolder
+from ..tables import batched, mapped, repeated_values, rows_of, write_mappable
+from ..text import read_table
+from .folders import only_file
+
+NO_SPECIES = "s__unclassed"
+_GENES_FILE = "genes.arrow"
+_SPECIES_FILE = "species.parquet"
+_GENES = pa.schema({"name": pa.string(), "length": pa.int64(), "species": pa.string()})
+
+logger = logging.getLogger(__name__)
+
+
+class GeneCatalog(StoredFolder):
+    FORMAT = "gene-catalog"
+    VERSION = 1
+
+    @property
+    def genes(self) -> pa.Table:
+        return mapped(self.folder / _GENES_FILE)
+
+    @property
+    def genome_lengths(self) -> dict[str, int]:
+        """Of the species that have one."""
+        return dict(rows_of(pq.read_table(self.folder / _SPECIES_FILE)))
+
+
+def import_catalog(source: Path, folder: Path) -> GeneCatalog:
+    matrix = only_file(source, "*.matrix")
+    if matrix is None:
+        raise InputError(f"{source} has no reference matrix, whose name must end in .matrix.")
+    digest = hashlib.sha256()
+
+    def genes() -> Iterator[tuple[str, int, str]]:
+        for fields in _data_rows(matrix, length_column=2, layout="number, name, length, species"):
+            # The manual puts GC before the species, and the examples after it.
+            species = next(
+                (text for text in fields[3:5] if text and not _is_number(text)), NO_SPECIES
+            )
+            digest.update(f"{fields[1]}\t{fields[2]}\t{species}\n".encode())
+            yield fields[1], int(fields[2]), species
+
+    write_mappable(folder / _GENES_FILE, _GENES, batched(genes(), _GENES))
+    table = mapped(folder / _GENES_FILE)
+    if repeated := repeated_values(table["name"]):
+        raise InputError(f"{matrix} lists these sequences twice: {first_few(repeated)}.")
+    summed = dict(
+        rows_of(
+            table.group_by("species")
+            .aggregate([("length", "sum")])
+            .select(["species", "length_sum"])
+        )
+    )
+    summed.pop(NO_SPECIES, None)
+    species_list = only_file(source, "*.list")
+    lengths = _listed_lengths(species_list, set(summed)) if species_list else summed
+    lengths = dict(sorted(lengths.items()))
+    pq.write_table(
+        pa.table(
+            {
+                "species": pa.array(lengths, pa.string()),
+                "length": pa.array(lengths.values(), pa.int64()),
+            }
+        ),
+        folder / _SPECIES_FILE,
+    )
+    digest.update(repr(lengths).encode())
+    identity = {
+        "genes": len(table),
+        "species_lengths": "listed" if species_list else "summed genes",
+        "sha256": digest.hexdigest(),
+    }
+    return GeneCatalog.finish(folder, database=identity)
+
+
+def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:
+    listed: dict[str, int] = {}
+    for name, length, *_ in _data_rows(path, length_column=1, layout="species, genome length"):
+        if name in species and listed.setdefault(name, int(length)) != int(length):
+            raise InputError(f"{path} gives {name} two genome lengths. Keep one.")
+    if species and not listed:
+        raise InputError(
+            f"{path} has none of the matrix's species, such as {first_few(sorted(species), 2)}. "
+            "Names must be spelt alike."
+        )
+    if unlisted := sorted(species - listed.keys()):
+        logger.warning(
+            f"{path} has no genome length for {first_few(unlisted)}; their share will be that of "
+            "their reads."
+        )
+    return listed
+
+
+def _data_rows(path: Path, length_column: int, layout: str) -> Iterator[list[str]]:
+    started = False
+    for number, fields in read_table(path):
+        length = fields[length_column] if len(fields) > length_column else ""
+        if re.fullmatch("[1-9][0-9]{0,11}", length):
+            started = True
+            yield fields
+        elif started or re.match(r"-?\d", length):  # only a title or a header may come first
+            raise InputError(
+                f"{path}, line {number}: the length is {length!r}, not a whole number. The columns "
+                f"are {layout}."
+            )
+    if not started:
+        raise InputError(f"{path} has no rows of {layout}.")
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"[\d.,%eE+-]+|NaN|NA", text) is not None

@@ -1,0 +1,124 @@
+"""Filtering alignments, and counting those that remain on each reference sequence."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .hits import ReadHits
+
+_COUNTS = pa.schema({"reference": pa.string(), "reads": pa.int64()})
+_PARAMETER_BEHIND = {
+    "too_short": "min_read_length",
+    "low_mapq": "min_mapq",
+    "low_identity": "min_identity",
+    "short_alignment": "min_alignment_length",
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    """All are inclusive."""
+
+    min_read_length: int = 0
+    min_mapq: int = 0
+    min_identity: float = 0.0
+    min_alignment_length: int = 0
+    length_column: str = "aligned_length"  # what min_alignment_length is compared with
+    mapq_exempt: str | None = None  # references with this in their name skip the MAPQ test
+
+    def failures(self, alignments: pa.Table) -> dict[str, np.ndarray]:
+        def below(column: str, limit: float) -> np.ndarray:
+            return alignments[column].to_numpy() < limit
+
+        if self.min_identity and alignments["identity"].null_count:
+            raise InputError(
+                "min_identity needs MD tags, which some alignments lack. Add them with samtools "
+                "calmd."
+            )
+        low_mapq = below("mapq", self.min_mapq)
+        if self.mapq_exempt:
+            low_mapq &= ~pc.match_substring(alignments["reference"], self.mapq_exempt).to_numpy()
+        return {
+            "too_short": below("read_length", self.min_read_length),
+            "low_mapq": low_mapq,
+            "low_identity": below("identity", self.min_identity),
+            "short_alignment": below(self.length_column, self.min_alignment_length),
+        }
+
+
+class SampleCounts(NamedTuple):
+    sample_id: str
+    fates: dict[str, int | None]  # where the sample's reads went; None if that is unknown
+    counts: pa.Table  # `reads` on each `reference`
+    usable_reads: int | None  # those long enough
+    mean_length: float  # of those
+
+
+def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
+    dropped: dict[str, Counter[str]] = {sample.sample_id: Counter() for sample in hits.samples}
+    counts = dict.fromkeys(dropped, _COUNTS.empty_table())
+    for alignments in hits.alignments(
+        ["reference", "mapq", "read_length", "identity", filters.length_column]
+    ):
+        sample_id, kept = alignments["sample_id"][0].as_py(), np.ones(len(alignments), bool)
+        for reason, fails in filters.failures(alignments).items():  # the first reason counts
+            dropped[sample_id][reason] += int((fails & kept).sum())
+            kept &= ~fails
+        new = pa.table(
+            [alignments["reference"].filter(kept), np.ones(kept.sum(), np.int64)], schema=_COUNTS
+        )
+        summed = (
+            pa.concat_tables([counts[sample_id], new])
+            .group_by("reference", use_threads=False)
+            .aggregate([("reads", "sum")])
+        )
+        counts[sample_id] = summed.select(["reference", "reads_sum"]).rename_columns(_COUNTS.names)
+
+    results = []
+    for sample_id, lengths, whole in hits.samples:
+        usable = {length: n for length, n in lengths.items() if length >= filters.min_read_length}
+        total, usable_total = sum(lengths.values()), sum(usable.values())
+        filtered = {reason: dropped[sample_id][reason] for reason in list(_PARAMETER_BEHIND)[1:]}
+        aligned = sum(filtered.values()) + int(counts[sample_id]["reads"].to_numpy().sum())
+        fates = {
+            "reads": total if whole else None,
+            "too_short": total - usable_total,
+            "unaligned": usable_total - aligned if whole else None,
+            "aligned": aligned,
+            **filtered,
+        }
+        mean = sum(length * n for length, n in usable.items()) / max(1, usable_total)
+        results.append(
+            SampleCounts(sample_id, fates, counts[sample_id], usable_total if whole else None, mean)
+        )
+    _check_something_is_left(results, dropped)
+    return results
+
+
+def rows_in(names: pa.ChunkedArray, samples: list[SampleCounts]) -> list[np.ndarray]:
+    """For each sample, the row in `names` of each counted reference, or -1."""
+    seen = pa.concat_tables(sample.counts for sample in samples)["reference"].unique()
+    # The few names seen are hashed, not the database's millions.
+    places = pc.index_in(names, seen).fill_null(-1).to_numpy()
+    rows = np.full(len(seen), -1)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    of_all = pc.index_in(
+        pa.concat_tables(sample.counts for sample in samples)["reference"], seen
+    ).to_numpy()
+    return np.split(rows[of_all], np.cumsum([len(sample.counts) for sample in samples])[:-1])
+
+
+def _check_something_is_left(results: list[SampleCounts], dropped: dict[str, Counter[str]]) -> None:
+    if any(len(sample.counts) for sample in results):
+        return
+    removed = sum(dropped.values(), Counter[str]())
+    if not any(sample.mean_length for sample in results):
+        removed += Counter(too_short=sum(sample.fates["too_short"] or 0 for sample in results))
+    if removed:
+        culprits = " and ".join(_PARAMETER_BEHIND[reason] for reason in removed)
+        raise InputError(f"No read is left in any sample after {culprits}. Lower it.")

@@ -1,0 +1,84 @@
+"""Profiles in the layouts of MetaPhlAn, SOAPMetaS and CAMI. Their shares are percentages."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from ..errors import InputError
+from ..tables import rows_of, write_rows
+from .marker_profile import RANKS
+from .profiles import UNCLASSIFIED, Profiles
+
+_CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]
+
+
+def write_merged_table(profiles: Profiles, path: Path) -> None:
+    """As MetaPhlAn's merge_metaphlan_tables.py."""
+    by_sample = _clades_by_sample(profiles)
+    lineages = sorted({lineage for clades in by_sample.values() for lineage in clades})
+    rows = (
+        [
+            lineage.upper() if lineage == UNCLASSIFIED else lineage,
+            *(round(clades.get(lineage, (0.0,))[0], 5) for clades in by_sample.values()),
+        ]
+        for lineage in lineages
+    )
+    write_rows(
+        path, [[f"#{profiles.manifest['database']['name']}"], ["clade_name", *by_sample], *rows]
+    )
+
+
+def write_abundance_files(profiles: Profiles, folder: Path) -> None:
+    """SOAPMetaS's DEFAULT layout for markers; its DETAILED one, at both levels, for genes."""
+    files: dict[str, list[tuple]] = {}
+    if profiles.manifest["kind"] == "markers":
+        for sample_id, clades in _clades_by_sample(profiles).items():
+            files[sample_id] = [(lineage, percent) for lineage, (percent, _) in clades.items()]
+    else:
+        for level, ending in {"gene": "markers", "species": "species"}.items():
+            files |= {f"{sample_id}.{ending}": [] for sample_id in profiles.sample_ids}
+            for sample_id, _, feature, _, reads, abundance, share in rows_of(profiles.at(level)):
+                files[f"{sample_id}.{ending}"].append(
+                    (feature, reads, float(reads), abundance, 100 * share)
+                )
+    for name, rows in files.items():
+        write_rows(folder / f"{quote(name, safe=' ')}.abundance", rows)
+
+
+def write_cami(profiles: Profiles, path: Path) -> None:
+    """Version 0.10 of the format, with a section for each sample. Clades need a TaxID."""
+    by_sample = _clades_by_sample(profiles)
+    if profiles.manifest["database"]["metaphlan"] == 2:
+        raise InputError("The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks.")
+    rows: list[list[object]] = []
+    for sample_id, clades in by_sample.items():
+        rows += [
+            [f"@SampleID:{sample_id}"],
+            ["@Version:0.10.0"],
+            [f"@Ranks:{'|'.join(_CAMI_RANKS)}"],
+        ]
+        rows.append(["@@TAXID", "RANK", "TAXPATH", "TAXPATHSN", "PERCENTAGE"])
+        for lineage, (percent, taxids) in clades.items():
+            names, taxid = lineage.split("|"), taxids.rpartition("|")[2]
+            if taxid and len(names) <= len(_CAMI_RANKS):
+                spelt = "|".join(
+                    "" if "_unclassified" in name else name[3:].replace("_", " ") for name in names
+                )
+                rows.append([taxid, _CAMI_RANKS[len(names) - 1], taxids, spelt, round(percent, 5)])
+        rows.append([])
+    write_rows(path, rows)
+
+
+def _clades_by_sample(profiles: Profiles) -> dict[str, dict[str, tuple[float, str]]]:
+    """Each clade's percentage and TaxIDs, highest ranks first."""
+    if profiles.manifest["kind"] != "markers":
+        raise InputError("This layout is for marker profiles, and these are of a gene catalogue.")
+    by_sample: dict[str, dict[str, tuple[float, str]]] = {
+        sample_id: {} for sample_id in profiles.sample_ids
+    }
+    for rank in RANKS.values():
+        for sample_id, _, lineage, taxids, _, _, share in rows_of(
+            profiles.at(rank).sort_by([("share", "descending")])
+        ):
+            if lineage != UNCLASSIFIED or rank == "kingdom":
+                by_sample[sample_id][lineage] = 100 * share, taxids
+    return by_sample

@@ -1,0 +1,87 @@
+"""SOAPMetaS's comg: reads on each gene and species, and abundances that allow for length."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import InputError, first_few
+from .catalog import GeneCatalog
+from .counting import Filters, SampleCounts, count_reads, rows_in
+from .hits import ReadHits
+from .profiles import Profiles, profile_rows, write_profiles
+
+
+def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder: Path) -> Profiles:
+    samples = count_reads(hits, filters)
+    genes, genome_lengths = catalog.genes, catalog.genome_lengths
+    rows = rows_in(genes["name"], samples)
+    for sample, own in zip(samples, rows, strict=True):
+        if (own < 0).any():
+            raise InputError(
+                f"Sample {sample.sample_id} has hits on sequences that the catalogue lacks: "
+                f"{first_few(sample.counts['reference'].filter(own < 0), 3)}. Use the catalogue "
+                "that the reads were aligned to."
+            )
+    seen = np.unique(np.concatenate(rows))
+    genes = genes.select(["length", "species"]).take(seen)
+    profiles = (
+        _profile(sample, genes.take(np.searchsorted(seen, own)), genome_lengths)
+        for sample, own in zip(samples, rows, strict=True)
+    )
+    return write_profiles(
+        folder,
+        profiles,
+        kind="genes",
+        filters=asdict(filters),
+        database=catalog.manifest["database"],
+        alignment=hits.manifest["alignment"],
+    )
+
+
+def _profile(
+    sample: SampleCounts, genes: pa.Table, genome_lengths: dict[str, int]
+) -> tuple[dict[str, Any], list[pa.Table]]:
+    """`genes` has the length and species of each counted reference."""
+    genes = (
+        genes.append_column("name", sample.counts["reference"])
+        .append_column("reads", sample.counts["reads"])
+        .sort_by("name")
+    )
+    reads = genes["reads"].to_numpy()
+    abundance = reads / genes["length"].to_numpy()
+    by_gene = profile_rows(
+        sample.sample_id,
+        "gene",
+        genes["name"],
+        reads=reads,
+        abundance=abundance,
+        share=abundance / abundance.sum(),
+    )
+
+    species = genes.group_by("species").aggregate([("reads", "sum")]).sort_by("species")
+    reads = species["reads_sum"].to_numpy()
+    abundance = reads / np.array(
+        [genome_lengths.get(name, np.inf) for name in species["species"].to_pylist()]
+    )
+    # Without a genome length, a share of the reads is the best that can be said. The rest is
+    # divided by abundance.
+    sized, share = abundance > 0, reads / max(1, reads.sum())
+    share[sized] = share[sized].sum() * abundance[sized] / abundance.sum()
+    by_species = profile_rows(
+        sample.sample_id,
+        "species",
+        species["species"],
+        reads=reads,
+        abundance=abundance,
+        share=share,
+    )
+    stats = {
+        "sample_id": sample.sample_id,
+        **sample.fates,
+        "assigned": int(reads.sum()),
+        "assigned_without_species": int(reads[~sized].sum()),
+    }
+    return stats, [by_gene, by_species]

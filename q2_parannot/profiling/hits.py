@@ -1,0 +1,72 @@
+"""Step 3: every sample's alignments, with the read totals that profiles need."""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ..errors import InputError
+from ..stored import StoredFolder
+from ..tables import row_groups, write_parquet
+from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
+
+
+class Sample(NamedTuple):
+    sample_id: str
+    lengths: dict[int, int]  # how many reads there are of each length; a mate is a read
+    counts_unaligned: bool  # false for a SAM file that holds only its aligned reads
+
+
+class ReadHits(StoredFolder):
+    FORMAT = "read-hits"
+    VERSION = 1
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [
+            Sample(name, dict(lengths), whole) for name, lengths, whole in self.manifest["samples"]
+        ]
+
+    def alignments(self, columns: list[str]) -> Iterator[pa.Table]:
+        """Tables that each lie within one sample."""
+        return row_groups(self.folder / HITS_FILE, ["sample_id", *columns])
+
+
+def finish_hits(
+    folder: Path, samples: Sequence[Sample], alignment: Mapping[str, Any] | None
+) -> ReadHits:
+    stored = [(name, sorted(lengths.items()), whole) for name, lengths, whole in samples]
+    return ReadHits.finish(folder, alignment=alignment, samples=stored)
+
+
+def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
+    parts = sorted(parts, key=lambda part: part.manifest["number"])
+    if [part.manifest["number"] for part in parts] != list(range(parts[0].manifest["chunks"])):
+        raise InputError("The chunks' hits do not cover each read once. Run the alignment again.")
+    alignment = parts[0].manifest["alignment"]
+    if any(part.manifest["alignment"] != alignment for part in parts):
+        raise InputError(
+            "The chunks were aligned with different settings or versions of Bowtie2. Run again, "
+            "with --no-recycle."
+        )
+
+    write_parquet(
+        folder / HITS_FILE,
+        HITS_SCHEMA,
+        (table for part in parts for table in row_groups(part.folder / HITS_FILE)),
+    )
+    lengths: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for part in parts:
+        for piece in part.manifest["pieces"]:
+            lengths[piece["sample_id"]].update(
+                {int(length): n for length, n in piece["lengths"].items()}
+            )
+        for sam in part.folder.glob("*.sam.gz"):  # gzip files can be joined end to end
+            with sam.open("rb") as source, (folder / sam.name).open("ab") as target:
+                shutil.copyfileobj(source, target)
+    return finish_hits(
+        folder, [Sample(*item, counts_unaligned=True) for item in lengths.items()], alignment
+    )

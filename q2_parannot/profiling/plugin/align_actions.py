@@ -1,0 +1,86 @@
+"""The actions that index and align. Each docstring is the help that users see."""
+
+from dataclasses import asdict
+from functools import partial
+
+from ...framework.formats import NewFolders, written
+from ...framework.scatter import Artifact, Context, action, scatter
+from ..align import align_chunk, check_options
+from ..bowtie2 import AlignOptions
+from ..hits import gather_hits
+from ..index import IndexSource, build_index
+from ..read_sets import ReadSets
+from ..split import split_reads
+from .formats import (
+    ParannotReadChunkDirFmt,
+    ParannotReadChunkHitsDirFmt,
+    ParannotReadHitsDirFmt,
+    ParannotReadIndexDirFmt,
+)
+
+CHUNK_SIZE = 2_000_000
+
+
+def build_read_index(
+    reference: IndexSource, large_index: bool = False, threads: int = 1
+) -> ParannotReadIndexDirFmt:
+    """Prepare markers or genes for aligning reads to: a Bowtie2 index, built or taken as given,
+    and a screen that spares Bowtie2 the reads that cannot align."""
+    return written(
+        ParannotReadIndexDirFmt, lambda folder: build_index(reference, folder, large_index, threads)
+    )
+
+
+def align_reads(
+    ctx: Context,
+    reads: Artifact,
+    index: Artifact,
+    preset: str = "very-sensitive",
+    bowtie2_options: str | None = None,
+    as_pairs: bool = True,
+    screen: bool = True,
+    keep_sam: bool = False,
+    chunk_size: int = CHUNK_SIZE,
+    threads: int = 1,
+) -> Artifact:
+    """Align reads with Bowtie2, splitting big samples and grouping small ones. The alignments are
+    those of one Bowtie2 run on each sample."""
+    options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
+    check_options(options, index.view(ParannotReadIndexDirFmt).read())
+    [chunks] = action(ctx, _split_reads)(reads=reads, chunk_size=chunk_size)
+    settings = {"index": index, **asdict(options), "threads": threads}
+    parts = scatter(ctx, _align_chunk, ({"chunk": chunk, **settings} for chunk in chunks.values()))
+    [hits] = action(ctx, _gather_read_hits)(parts=parts)
+    return hits
+
+
+def _split_reads(reads: ReadSets, chunk_size: int) -> list[ParannotReadChunkDirFmt]:
+    """Check the reads, and deal them into chunks."""
+    folders = NewFolders()
+    return [
+        folders.claim(ParannotReadChunkDirFmt, chunk)
+        for chunk in split_reads(reads, chunk_size, folders)
+    ]
+
+
+def _align_chunk(
+    chunk: ParannotReadChunkDirFmt,
+    index: ParannotReadIndexDirFmt,
+    preset: str,
+    as_pairs: bool,
+    screen: bool,
+    keep_sam: bool,
+    threads: int,
+    bowtie2_options: str | None = None,
+) -> ParannotReadChunkHitsDirFmt:
+    """Align one chunk of reads."""
+    options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
+    return written(
+        ParannotReadChunkHitsDirFmt,
+        lambda folder: align_chunk(chunk.read(), index.read(), options, folder, threads),
+    )
+
+
+def _gather_read_hits(parts: list[ParannotReadChunkHitsDirFmt]) -> ParannotReadHitsDirFmt:
+    """Join the chunks' alignments, checking that none is missing."""
+    return written(ParannotReadHitsDirFmt, partial(gather_hits, [part.read() for part in parts]))

@@ -1,0 +1,110 @@
+"""Semantic types, and the formats that they are stored in, imported from and exported to."""
+
+from qiime2.plugin import SemanticType
+
+from ...framework.formats import Folder, StoredFormat, TextFile
+from ..align import ChunkAlignments
+from ..catalog import GeneCatalog as Catalog
+from ..hits import ReadHits
+from ..index import ReadIndex
+from ..marker_database import MarkerDatabase
+from ..profiles import Profiles
+from ..split import ReadChunk
+
+MarkerDB = SemanticType("MarkerDB")
+GeneCatalog = SemanticType("GeneCatalog")
+ParannotReadIndex = SemanticType("ParannotReadIndex")
+ParannotReadHits = SemanticType("ParannotReadHits")
+ParannotProfileStats = SemanticType("ParannotProfileStats")
+ParannotReadChunk = SemanticType("ParannotReadChunk")
+ParannotReadChunkHits = SemanticType("ParannotReadChunkHits")
+
+
+class MarkerDBDirFmt(StoredFormat[MarkerDatabase]):
+    """MetaPhlAn's markers and taxonomy."""
+
+    STORED = MarkerDatabase
+
+
+class GeneCatalogDirFmt(StoredFormat[Catalog]):
+    """The length and species of each gene of a catalogue."""
+
+    STORED = Catalog
+
+
+class ParannotReadIndexDirFmt(StoredFormat[ReadIndex]):
+    """A Bowtie2 index with its seed screen."""
+
+    STORED = ReadIndex
+
+
+class ParannotReadHitsDirFmt(StoredFormat[ReadHits]):
+    """The alignments and read totals of each sample."""
+
+    STORED = ReadHits
+
+
+class ParannotProfileStatsDirFmt(StoredFormat[Profiles]):
+    """The fate of each sample's reads, and its profile at every level."""
+
+    STORED = Profiles
+
+
+class ParannotReadChunkDirFmt(StoredFormat[ReadChunk]):
+    """Inside align-reads: the reads of one task."""
+
+    STORED = ReadChunk
+
+
+class ParannotReadChunkHitsDirFmt(StoredFormat[ChunkAlignments]):
+    """Inside align-reads: the alignments of one task."""
+
+    STORED = ChunkAlignments
+
+
+class MarkerFolder(Folder):
+    """A MetaPhlAn .pkl or SOAPMetaS's two JSON files, and any *exclude* list."""
+
+
+class CatalogFolder(Folder):
+    """SOAPMetaS's *.matrix and, optionally, its *.list of species."""
+
+
+class SoapMetaSFastqList(TextFile):
+    """Lines of a read group, a sample, and one or two files of reads."""
+
+
+class SoapMetaSSamList(TextFile):
+    """Lines of a read group, a sample, and a SAM or BAM file."""
+
+
+class SoapMetaSAbundance(Folder):
+    """SOAPMetaS's .abundance files."""
+
+
+class ParannotMetaphlanTable(TextFile):
+    """MetaPhlAn's merged table."""
+
+
+class ParannotCAMIProfile(TextFile):
+    """The CAMI profiling format."""
+
+
+STORED_TYPES = {
+    MarkerDB: MarkerDBDirFmt,
+    GeneCatalog: GeneCatalogDirFmt,
+    ParannotReadIndex: ParannotReadIndexDirFmt,
+    ParannotReadHits: ParannotReadHitsDirFmt,
+    ParannotProfileStats: ParannotProfileStatsDirFmt,
+    ParannotReadChunk: ParannotReadChunkDirFmt,
+    ParannotReadChunkHits: ParannotReadChunkHitsDirFmt,
+}
+EXCHANGE_FORMATS = (
+    MarkerFolder,
+    CatalogFolder,
+    SoapMetaSFastqList,
+    SoapMetaSSamList,
+    SoapMetaSAbundance,
+    ParannotMetaphlanTable,
+    ParannotCAMIProfile,
+)

@@ -1,0 +1,196 @@
+"""The actions that profile. Each docstring is the help that users see."""
+
+from dataclasses import asdict
+from functools import partial
+
+import biom
+import pandas as pd
+
+from ...framework.feature_tables import feature_table
+from ...framework.formats import written
+from ...framework.scatter import Artifact, Context, action
+from .. import gene_profile, marker_profile
+from ..counting import Filters
+from ..marker_tree import MarkerSettings
+from ..profiles import UNCLASSIFIED, Profiles
+from .align_actions import CHUNK_SIZE, align_reads
+from .formats import (
+    GeneCatalogDirFmt,
+    MarkerDBDirFmt,
+    ParannotProfileStatsDirFmt,
+    ParannotReadHitsDirFmt,
+    ParannotReadIndexDirFmt,
+)
+
+
+def profile_genes(
+    ctx: Context,
+    reads: Artifact,
+    index: Artifact,
+    catalog: Artifact,
+    min_mapq: int = 6,
+    min_identity: float = 0.0,
+    min_alignment_length: int = 0,
+    preset: str = "very-sensitive",
+    bowtie2_options: str | None = None,
+    as_pairs: bool = True,
+    chunk_size: int = CHUNK_SIZE,
+    threads: int = 1,
+) -> tuple[Artifact, ...]:
+    """Align reads to a gene catalogue, and count them by gene and by species, as SOAPMetaS's comg
+    does. The unit is the read: each mate of a pair counts as one."""
+    genes = catalog.view(GeneCatalogDirFmt).read().genes
+    index.view(ParannotReadIndexDirFmt).read().check_matches(genes, "catalogue", allow_extras=False)
+    [hits] = action(ctx, align_reads)(
+        reads=reads,
+        index=index,
+        preset=preset,
+        bowtie2_options=bowtie2_options,
+        as_pairs=as_pairs,
+        chunk_size=chunk_size,
+        threads=threads,
+    )
+    *tables, stats = action(ctx, profile_gene_hits)(
+        hits=hits,
+        catalog=catalog,
+        min_mapq=min_mapq,
+        min_identity=min_identity,
+        min_alignment_length=min_alignment_length,
+    )
+    return *tables, hits, stats
+
+
+def profile_gene_hits(
+    hits: ParannotReadHitsDirFmt,
+    catalog: GeneCatalogDirFmt,
+    min_mapq: int = 6,
+    min_identity: float = 0.0,
+    min_alignment_length: int = 0,
+) -> tuple[biom.Table, biom.Table, biom.Table, biom.Table, ParannotProfileStatsDirFmt]:
+    """Count stored hits by gene and by species, without aligning again."""
+    filters = Filters(0, min_mapq, min_identity, min_alignment_length)
+    stats = written(
+        ParannotProfileStatsDirFmt,
+        partial(gene_profile.profile_genes, hits.read(), catalog.read(), filters),
+    )
+    table = partial(_table, stats.read())
+    return (
+        table("gene", "reads"),
+        table("gene", "share"),
+        table("species", "reads"),
+        table("species", "share"),
+        stats,
+    )
+
+
+def profile_markers(
+    ctx: Context,
+    reads: Artifact,
+    index: Artifact,
+    db: Artifact,
+    rank: str = "species",
+    min_read_length: int = 70,
+    min_mapq: int | None = None,
+    min_alignment_length: int | None = None,
+    statistic: str = "tavg_g",
+    stat_q: float | None = None,
+    perc_nonzero: float = 0.33,
+    avoid_disqm: bool = False,
+    min_cu_len: int = 2000,
+    ignore_kingdoms: list[str] | None = None,
+    ignore_markers: list[str] | None = None,
+    estimate_unclassified: bool = False,
+    preset: str = "very-sensitive",
+    bowtie2_options: str | None = None,
+    chunk_size: int = CHUNK_SIZE,
+    threads: int = 1,
+) -> tuple[Artifact, ...]:
+    """Align reads to clade-specific markers, and estimate each clade's share as the database's
+    version of MetaPhlAn does. Mates are aligned, and counted, as single reads."""
+    database = db.view(MarkerDBDirFmt).read()
+    settings = MarkerSettings(
+        statistic,
+        stat_q,
+        perc_nonzero,
+        avoid_disqm,
+        min_cu_len,
+        ignore_kingdoms,
+        ignore_markers,
+        estimate_unclassified,
+    )
+    marker_profile.check_request(database, settings, rank)
+    index.view(ParannotReadIndexDirFmt).read().check_matches(
+        database.markers, "marker database", allow_extras=True
+    )
+    [hits] = action(ctx, align_reads)(
+        reads=reads,
+        index=index,
+        preset=preset,
+        bowtie2_options=marker_profile.bowtie2_options(database.metaphlan, bowtie2_options),
+        as_pairs=False,
+        chunk_size=chunk_size,
+        threads=threads,
+    )
+    *tables, stats = action(ctx, profile_marker_hits)(
+        hits=hits,
+        db=db,
+        rank=rank,
+        min_read_length=min_read_length,
+        min_mapq=min_mapq,
+        min_alignment_length=min_alignment_length,
+        **asdict(settings),
+    )
+    return *tables, hits, stats
+
+
+def profile_marker_hits(
+    hits: ParannotReadHitsDirFmt,
+    db: MarkerDBDirFmt,
+    rank: str = "species",
+    min_read_length: int = 70,
+    min_mapq: int | None = None,
+    min_alignment_length: int | None = None,
+    statistic: str = "tavg_g",
+    stat_q: float | None = None,
+    perc_nonzero: float = 0.33,
+    avoid_disqm: bool = False,
+    min_cu_len: int = 2000,
+    ignore_kingdoms: list[str] | None = None,
+    ignore_markers: list[str] | None = None,
+    estimate_unclassified: bool = False,
+) -> tuple[biom.Table, biom.Table, pd.Series, ParannotProfileStatsDirFmt]:
+    """Estimate each clade's share from stored hits, without aligning again."""
+    database, stored = db.read(), hits.read()
+    settings = MarkerSettings(
+        statistic,
+        stat_q,
+        perc_nonzero,
+        avoid_disqm,
+        min_cu_len,
+        ignore_kingdoms,
+        ignore_markers,
+        estimate_unclassified,
+    )
+    marker_profile.check_request(database, settings, rank)
+    filters = marker_profile.marker_filters(
+        database.metaphlan, stored, min_read_length, min_mapq, min_alignment_length
+    )
+    stats = written(
+        ParannotProfileStatsDirFmt,
+        partial(marker_profile.profile_markers, stored, database, filters, settings),
+    )
+    shares = _table(stats.read(), rank, "share")
+    labels = {
+        name: "Unassigned" if name == UNCLASSIFIED else name.replace("|", "; ")
+        for name in shares.ids("observation")
+    }
+    return (
+        shares,
+        _table(stats.read(), "marker", "reads"),
+        pd.Series(labels, name="Taxon").rename_axis("Feature ID"),
+        stats,
+    )
+
+
+def _table(profiles: Profiles, level: str, value: str) -> biom.Table:
+    return feature_table(profiles.entries(level, value), profiles.sample_ids)

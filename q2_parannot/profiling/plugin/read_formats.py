@@ -1,0 +1,42 @@
+"""Reading and writing q2-types' folders of reads."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+
+from ...errors import InputError
+from ...text import read_lines
+from ..read_sets import ReadSet, ReadSets, pool
+
+_DIRECTIONS = ("forward", "reverse")
+
+
+def read_samples(folder: Path) -> ReadSets:
+    lines = (line for _, line in read_lines(folder / "MANIFEST") if not line.startswith("#"))
+    files: defaultdict[str, dict[str, Path]] = defaultdict(dict)
+    for row in csv.DictReader(lines):
+        files[row["sample-id"]][row["direction"]] = folder / row["filename"]
+    if "64" in (folder / "metadata.yml").read_text():
+        raise InputError(
+            "These reads have Phred 64 qualities. Import them with a Phred64 manifest format."
+        )
+    return ReadSets(
+        ReadSet(
+            sample_id, [tuple(paths[direction] for direction in _DIRECTIONS if direction in paths)]
+        )
+        for sample_id, paths in sorted(files.items())
+    )
+
+
+def write_samples(samples: ReadSets, folder: Path) -> None:
+    manifest = [["sample-id", "filename", "direction"]]
+    for number, sample in enumerate(samples):
+        names = [
+            f"{sample.sample_id}_{number}_L001_R{mate + 1}_001.fastq.gz"
+            for mate in range(len(sample.runs[0]))
+        ]
+        pool(sample, [folder / name for name in names])
+        manifest += [[sample.sample_id, *entry] for entry in zip(names, _DIRECTIONS, strict=False)]
+    with (folder / "MANIFEST").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(manifest)
+    (folder / "metadata.yml").write_text("{phred-offset: 33}\n")

@@ -1,0 +1,127 @@
+"""Imports, exports and views."""
+
+from functools import partial
+
+import pandas as pd
+from q2_types.bowtie2 import Bowtie2IndexDirFmt
+from q2_types.feature_data import DNAFASTAFormat
+from q2_types.per_sample_sequences import SingleLanePerSamplePairedEndFastqDirFmt as PairedReads
+from q2_types.per_sample_sequences import SingleLanePerSampleSingleEndFastqDirFmt as SingleReads
+from qiime2 import Metadata
+
+from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.registration import Transformers
+from ...tables import write_tsv
+from .. import exports
+from ..align import HITS_FILE
+from ..catalog import import_catalog
+from ..index import IndexSource
+from ..marker_folder import import_markers
+from ..profiles import STATS_FILE
+from ..read_sets import ReadSets, read_fastq_list
+from ..sam_list import import_sam_list
+from .formats import (
+    CatalogFolder,
+    GeneCatalogDirFmt,
+    MarkerDBDirFmt,
+    MarkerFolder,
+    ParannotCAMIProfile,
+    ParannotMetaphlanTable,
+    ParannotProfileStatsDirFmt,
+    ParannotReadHitsDirFmt,
+    SoapMetaSAbundance,
+    SoapMetaSFastqList,
+    SoapMetaSSamList,
+)
+from .read_formats import read_samples, write_samples
+
+transformer = Transformers()
+
+
+@transformer
+def marker_folder_to_database(folder: MarkerFolder) -> MarkerDBDirFmt:
+    with as_validation_error():
+        return written(MarkerDBDirFmt, partial(import_markers, location(folder)))
+
+
+@transformer
+def catalog_folder_to_catalog(folder: CatalogFolder) -> GeneCatalogDirFmt:
+    with as_validation_error():
+        return written(GeneCatalogDirFmt, partial(import_catalog, location(folder)))
+
+
+@transformer
+def fastq_list_to_single_reads(file: SoapMetaSFastqList) -> SingleReads:
+    with as_validation_error():
+        return written(
+            SingleReads, partial(write_samples, read_fastq_list(location(file), paired=False))
+        )
+
+
+@transformer
+def fastq_list_to_paired_reads(file: SoapMetaSFastqList) -> PairedReads:
+    with as_validation_error():
+        return written(
+            PairedReads, partial(write_samples, read_fastq_list(location(file), paired=True))
+        )
+
+
+@transformer
+def sam_list_to_hits(file: SoapMetaSSamList) -> ParannotReadHitsDirFmt:
+    with as_validation_error():
+        return written(ParannotReadHitsDirFmt, partial(import_sam_list, location(file)))
+
+
+@transformer
+def single_reads_to_samples(reads: SingleReads) -> ReadSets:
+    return read_samples(location(reads))
+
+
+@transformer
+def paired_reads_to_samples(reads: PairedReads) -> ReadSets:
+    return read_samples(location(reads))
+
+
+@transformer
+def fasta_to_index_source(fasta: DNAFASTAFormat) -> IndexSource:
+    return IndexSource(location(fasta))
+
+
+@transformer
+def bowtie2_index_to_index_source(index: Bowtie2IndexDirFmt) -> IndexSource:
+    return IndexSource(location(index))
+
+
+@transformer
+def hits_to_dataframe(hits: ParannotReadHitsDirFmt) -> pd.DataFrame:
+    return pd.read_parquet(location(hits) / HITS_FILE)
+
+
+@transformer
+def stats_to_dataframe(stats: ParannotProfileStatsDirFmt) -> pd.DataFrame:
+    return stats.read().stats.to_pandas().set_index("sample_id").rename_axis("sample-id")
+
+
+@transformer
+def stats_to_metadata(stats: ParannotProfileStatsDirFmt) -> Metadata:
+    return Metadata(stats_to_dataframe(stats))
+
+
+@transformer
+def stats_to_tsv(stats: ParannotProfileStatsDirFmt) -> ParannotTSV:
+    return written(ParannotTSV, partial(write_tsv, location(stats) / STATS_FILE))
+
+
+@transformer
+def stats_to_merged_table(stats: ParannotProfileStatsDirFmt) -> ParannotMetaphlanTable:
+    return written(ParannotMetaphlanTable, partial(exports.write_merged_table, stats.read()))
+
+
+@transformer
+def stats_to_abundance_files(stats: ParannotProfileStatsDirFmt) -> SoapMetaSAbundance:
+    return written(SoapMetaSAbundance, partial(exports.write_abundance_files, stats.read()))
+
+
+@transformer
+def stats_to_cami(stats: ParannotProfileStatsDirFmt) -> ParannotCAMIProfile:
+    return written(ParannotCAMIProfile, partial(exports.write_cami, stats.read()))

@@ -1,0 +1,80 @@
+"""What a profiling run stores beside its feature tables: each read's fate, and the profile."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ..stored import StoredFolder
+from ..tables import write_parquet
+
+STATS_FILE = "stats.parquet"
+PROFILE_FILE = "profile.parquet"
+PROFILE_SCHEMA = pa.schema(
+    {
+        "sample_id": pa.string(),
+        "level": pa.string(),  # a rank, "gene" or "marker"
+        "feature": pa.string(),
+        "taxids": pa.string(),
+        "reads": pa.int64(),
+        "abundance": pa.float64(),  # reads per base
+        "share": pa.float64(),
+    }
+)
+UNCLASSIFIED = "unclassified"
+
+
+class Profiles(StoredFolder):
+    FORMAT = "read-profiles"
+    VERSION = 1
+
+    @property
+    def stats(self) -> pa.Table:
+        return pq.read_table(self.folder / STATS_FILE)
+
+    @property
+    def sample_ids(self) -> list[str]:
+        return self.stats["sample_id"].to_pylist()
+
+    def at(self, *levels: str) -> pa.Table:
+        return pq.read_table(self.folder / PROFILE_FILE, filters=pc.field("level").isin(levels))
+
+    def entries(self, level: str, value: str) -> pa.Table:
+        return self.at(level).select(["feature", "sample_id", value])
+
+
+def profile_rows(sample_id: str, level: str | list[str], features: Any, **values: Any) -> pa.Table:
+    """Part of a profile; columns that are not given are null."""
+    count = len(features)
+    levels = pa.repeat(level, count) if isinstance(level, str) else level
+    given = {
+        "sample_id": pa.repeat(sample_id, count),
+        "level": levels,
+        "feature": features,
+        **values,
+    }
+    return pa.table({name: given.get(name, pa.nulls(count)) for name in PROFILE_SCHEMA.names}).cast(
+        PROFILE_SCHEMA
+    )
+
+
+def write_profiles(
+    folder: Path, samples: Iterable[tuple[Mapping[str, Any], list[pa.Table]]], **facts: Any
+) -> Profiles:
+    """Each sample has a row of statistics, and the parts of its profile."""
+    stats = []
+
+    def tables() -> Iterable[pa.Table]:
+        for row, parts in samples:
+            stats.append(row)
+            yield from parts
+
+    write_parquet(folder / PROFILE_FILE, PROFILE_SCHEMA, tables())
+    schema = pa.schema(
+        {name: pa.string() if name == "sample_id" else pa.int64() for name in stats[0]}
+    )
+    pq.write_table(pa.Table.from_pylist(stats, schema), folder / STATS_FILE)
+    return Profiles.finish(folder, unit="reads; each mate of a pair is one", **facts)

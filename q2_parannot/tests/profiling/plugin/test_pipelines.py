@@ -1,0 +1,93 @@
+"""The profiling pipelines, through QIIME 2."""
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Metadata
+from qiime2.sdk import PluginManager
+
+from q2_parannot.profiling import example_data
+
+from ...support import executor, new_folder, qiime
+from ..support import table_rows
+
+pytestmark = pytest.mark.plugin
+ALPHA, BETA = (f"k__Bacteria|p__P|c__C|o__O|f__F|g__G|s__G_{name}" for name in ("alpha", "beta"))
+
+
+@pytest.fixture(scope="module")
+def inputs(actions, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    genes = Artifact.import_data(
+        "FeatureData[Sequence]", str(example_data.write_example_genes(folder))
+    )
+    listing = example_data.write_example_reads(folder)
+    (folder / "blank.fastq").touch()
+    listing.write_text(listing.read_text() + "lane2\tblank\tblank.fastq\n")
+    return {
+        "reads": Artifact.import_data(
+            "SampleData[SequencesWithQuality]", str(listing), "SoapMetaSFastqList"
+        ),
+        "index": actions["build_read_index"](genes).index,
+    }
+
+
+@pytest.fixture
+def db(tmp_path):
+    source = example_data.write_example_markers(new_folder(tmp_path))
+    return Artifact.import_data("MarkerDB", str(source), "MarkerFolder")
+
+
+@pytest.mark.parametrize("kind, chunk_size", [("serial", 1000), ("threads", 50), ("processes", 70)])
+def test_markers_on_each_executor(actions, inputs, db, tmp_path, kind, chunk_size):
+    with executor(kind, tmp_path) as call:
+        results = call(actions["profile_markers"], **inputs, db=db, chunk_size=chunk_size)
+    shares = results.relative_abundance.view(pd.DataFrame)
+    assert shares.loc["gut"].to_dict() == pytest.approx(
+        {ALPHA: 0.75, BETA: 0.25, "unclassified": 0}
+    )
+    assert shares.loc["blank", "unclassified"] == 1
+    stats = results.stats.view(Metadata).to_dataframe()
+    assert stats["assigned"].to_dict() == {"blank": 0, "gut": 160}
+    reads = results.hits.view(pd.DataFrame)["read"]
+    assert reads.is_unique and list(reads[[0, 159]]) == ["alpha0-0", "beta3-9"]
+
+
+def test_q2_taxa_accepts_the_taxonomy(actions, inputs, db):
+    results = actions["profile_markers"](**inputs, db=db)
+    taxa = PluginManager().plugins["taxa"].actions
+    per_hundred = results.relative_abundance.view(pd.DataFrame) * 100
+    table = Artifact.import_data("FeatureTable[Frequency]", per_hundred)
+    genera = taxa["collapse"](table, results.taxonomy, 6).collapsed_table.view(pd.DataFrame)
+    assert genera.loc["gut", "k__Bacteria;p__P;c__C;o__O;f__F;g__G"] == pytest.approx(100)
+    assert results.taxonomy.view(pd.Series)[ALPHA].endswith("g__G; s__G_alpha")
+
+
+def test_paired_reads_on_genes_and_their_export(actions, inputs, tmp_path):
+    fastq = example_data.write_example_reads(tmp_path).with_name("gut.fastq")
+    lines = fastq.read_text().splitlines()
+    lines[1::4] = [bases[::-1].translate(str.maketrans("ACGT", "TGCA")) for bases in lines[1::4]]
+    (tmp_path / "mates.fastq").write_text("\n".join(lines))
+    (tmp_path / "pairs.list").write_text("L1\tgut\tgut.fastq\tmates.fastq\n")
+    reads = Artifact.import_data(
+        "SampleData[PairedEndSequencesWithQuality]",
+        str(tmp_path / "pairs.list"),
+        "SoapMetaSFastqList",
+    )
+    catalog = Artifact.import_data(
+        "GeneCatalog",
+        str(example_data.write_example_catalog(new_folder(tmp_path))),
+        "CatalogFolder",
+    )
+    results = actions["profile_genes"](reads, inputs["index"], catalog)
+    assert str(results.species_counts.type) == "FeatureTable[Frequency]"
+    assert str(results.gene_abundance.type) == "FeatureTable[RelativeFrequency]"
+    assert results.species_counts.view(pd.DataFrame).loc["gut"].tolist() == [240, 80]
+
+    stats = results.stats.save(str(tmp_path / "stats"))
+    qiime(
+        "tools export",
+        input_path=stats,
+        output_path=tmp_path / "out",
+        output_format="SoapMetaSAbundance",
+    )
+    assert table_rows(tmp_path / "out/gut.species.abundance")[0][:2] == ["s__G_alpha", "240"]

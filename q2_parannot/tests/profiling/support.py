@@ -1,0 +1,44 @@
+"""Helpers for the profiling tests."""
+
+import pandas as pd
+
+from q2_parannot.profiling.align import HITS_FILE, align_chunk
+from q2_parannot.profiling.bowtie2 import AlignOptions
+from q2_parannot.profiling.hits import gather_hits
+from q2_parannot.profiling.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.sam_list import import_sam_list
+from q2_parannot.profiling.split import split_reads
+
+from ..support import new_folder
+
+
+def real_reads(shotgun, *names):
+    return {name: tuple(sorted(shotgun.glob(f"reads/{name}*"))) for name in names}
+
+
+def align(files_of, index, folder, chunk_size=1_000_000, **options):
+    samples = ReadSets(ReadSet(name, [files]) for name, files in sorted(files_of.items()))
+    chunks = split_reads(samples, chunk_size, lambda: new_folder(folder))
+    settings = AlignOptions(**options)
+    parts = [align_chunk(chunk, index, settings, new_folder(folder)) for chunk in chunks]
+    return gather_hits(parts, new_folder(folder))
+
+
+def hits_from_sams(sam_of, folder):
+    listing = folder / "sam.list"
+    listing.write_text("".join(f"{name}\t{name}\t{sam}\n" for name, sam in sam_of.items()))
+    return import_sam_list(listing, new_folder(folder))
+
+
+def sam_line(read, reference, cigar="100M", flag=0, mapq=42, tags=()):
+    fields = [read, flag, reference, 1, mapq, cigar, "*", 0, 0, "A" * 100, "*", *tags]
+    return "\t".join(map(str, fields)) + "\n"
+
+
+def alignments(hits):
+    return pd.read_parquet(hits.folder / HITS_FILE)
+
+
+def table_rows(path):
+    lines = path.read_text().splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]

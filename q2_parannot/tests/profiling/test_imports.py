@@ -1,0 +1,84 @@
+"""Users' marker databases, catalogues and file lists."""
+
+import bz2
+import json
+import os
+import pickle
+
+import pytest
+
+from q2_parannot.errors import InputError
+from q2_parannot.profiling import example_data
+from q2_parannot.profiling.catalog import import_catalog
+from q2_parannot.profiling.marker_folder import import_markers
+from q2_parannot.profiling.read_sets import read_fastq_list
+from q2_parannot.profiling.sam_list import import_sam_list
+
+from ..support import new_folder
+from .support import alignments, sam_line
+
+
+def test_pickle_that_names_code_is_refused(tmp_path):
+    (tmp_path / "db.pkl").write_bytes(bz2.compress(pickle.dumps({"markers": os.getcwd})))
+    with pytest.raises(InputError, match="getcwd, which is not plain data"):
+        import_markers(tmp_path, new_folder(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "entry, version", [(2400, 2), ({"genoLen": 2400}, 2), ({"taxid": "2", "genoLen": 2400}, 3)]
+)
+def test_taxonomy_json_in_each_layout(tmp_path, entry, version):
+    path = example_data.write_example_markers(tmp_path) / "taxonomy.json"
+    path.write_text(json.dumps(dict.fromkeys(json.loads(path.read_text()), entry)))
+    database = import_markers(tmp_path, new_folder(tmp_path))
+    assert (database.metaphlan, len(database.markers)) == (version, 8)
+    assert set(database.clades["genome_length"]) == {2400}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\tg1\t600\ts__A\t45.1\n",
+        "1\tg1\t600\t45.1\ts__A\n",
+        "\ufeffMy genes\r\nid,name,length,species\r\n\r\n1,g1,600,s__A\r\n",
+    ],
+)
+def test_matrix_as_users_save_it(tmp_path, text):
+    (tmp_path / "genes.matrix").write_bytes(text.encode())
+    catalog = import_catalog(tmp_path, new_folder(tmp_path))
+    assert catalog.genes.to_pylist() == [{"name": "g1", "length": 600, "species": "s__A"}]
+
+
+def test_read_groups_are_pooled_and_equal_file_names_kept_apart(tmp_path):
+    files = [
+        example_data.write_example_reads(new_folder(tmp_path)).with_name("gut.fastq")
+        for _ in range(4)
+    ]
+    listing = tmp_path / "reads.list"
+    listing.write_text("L1\ta\t{}\t{}\nL2\ta\t{}\nL3\tb\t{}\n".format(*files))
+    samples = read_fastq_list(listing, paired=False)
+    assert {s.sample_id: sum(len(block) for [block] in s.blocks()) for s in samples} == {
+        "a": 480,
+        "b": 160,
+    }
+    with pytest.raises(InputError, match="read group L2 has one file"):
+        read_fastq_list(listing, paired=True)
+    listing.write_text(f"L1\ta\t{files[0]}\nb\t{files[1]}\n")
+    with pytest.raises(InputError, match="line 2"):
+        read_fastq_list(listing, paired=False)
+
+
+def test_read_groups_need_not_be_named_for_their_samples(tmp_path):
+    (tmp_path / "all.sam").write_text(
+        "".join(sam_line("r", "g", tags=[f"RG:Z:L{n}"]) for n in (1, 2, 3))
+    )
+    listing = tmp_path / "sam.list"
+    listing.write_text("L1\ta\tall.sam\nL2\ta\tall.sam\nL3\tb\tall.sam\n")
+    assert list(alignments(import_sam_list(listing, new_folder(tmp_path)))["sample_id"]) == [
+        "a",
+        "a",
+        "b",
+    ]
+    listing.write_text("L1\ta\tall.sam\n")
+    with pytest.raises(InputError, match="read group 'L2'"):
+        import_sam_list(listing, new_folder(tmp_path))

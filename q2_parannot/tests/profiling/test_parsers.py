@@ -1,0 +1,81 @@
+"""Properties of the FASTQ and SAM parsers, and of splitting."""
+
+import re
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from q2_parannot.profiling.fastq import parse_blocks
+from q2_parannot.profiling.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.sam import parse_sam
+from q2_parannot.profiling.split import split_reads
+
+from ..support import new_folder
+from .support import sam_line
+
+records = st.builds(
+    lambda name, bases, quality: f"@{name}\n{bases}\n+\n{quality * len(bases)}\n".encode(),
+    st.from_regex(r"[a-z]{1,4}( [12]:N)?", fullmatch=True),
+    st.text("ACGTN", max_size=12),
+    st.sampled_from("@+I"),
+)
+cigars = st.lists(st.tuples(st.integers(1, 60), st.sampled_from("M=XIDS")), max_size=6)
+
+
+@given(
+    st.lists(records, max_size=8),
+    st.integers(1, 50),
+    st.sampled_from([b"\n", b"\r\n"]),
+    st.booleans(),
+)
+def test_fastq_survives_any_buffer_and_line_ending(reads, size, newline, blank_rows):
+    text = (b"\n" * blank_rows).join(reads).replace(b"\n", newline)
+    pieces = (text[start : start + size] for start in range(0, len(text), size))
+    blocks = parse_blocks(pieces, Path("reads.fastq"))
+    assert [read for block in blocks for read in block.records.to_pylist()] == reads
+
+
+@given(
+    st.lists(st.lists(st.tuples(records, records), max_size=6), min_size=1, max_size=3),
+    st.integers(1, 8),
+)
+def test_chunks_hold_every_pair_once_and_in_order(samples, chunk_size):
+    with tempfile.TemporaryDirectory() as folder:
+        sets = ReadSets()
+        for number, pairs in enumerate(samples):
+            paths = tuple(Path(folder, f"{number}.{mate}") for mate in (0, 1))
+            for mate, path in enumerate(paths):
+                path.write_bytes(b"".join(pair[mate] for pair in pairs))
+            sets.append(ReadSet(str(number), [paths]))
+        found, sizes = [[] for _ in samples], Counter()
+        for chunk in split_reads(sets, chunk_size, lambda: new_folder(folder)):
+            for piece in chunk.pieces:
+                for first, second in chunk.blocks(piece):
+                    pairs = zip(first.records.to_pylist(), second.records.to_pylist(), strict=True)
+                    found[int(piece["sample_id"])] += pairs
+                    sizes[chunk.folder] += len(first)
+    assert found == samples
+    assert all(size <= chunk_size for size in sizes.values())
+
+
+@given(st.lists(cigars.map(lambda rest: [(5, "M"), *rest]), min_size=1, max_size=5))
+def test_cigars_are_measured_as_if_spelt_out(all_cigars):
+    lines = (
+        sam_line("r", "g", "".join(f"{n}{op}" for n, op in cigar), tags=["MD:Z:3A1"])
+        for cigar in all_cigars
+    )
+    rows = parse_sam("".join(lines).encode()).to_pylist()
+    for cigar, row in zip(all_cigars, rows, strict=True):
+        spelt = re.sub("[=X]", "M", "".join(op * n for n, op in cigar))
+        assert row["read_length"] == len(spelt) - spelt.count("D")
+        assert row["aligned_length"] == spelt.count("M")
+        assert row["longest_run"] == max(map(len, re.findall("M+", spelt)))
+        assert row["identity"] == 4 / (len(spelt) - spelt.count("S"))
+
+
+def test_only_primary_alignments_are_read():
+    text = "@HD\tVN:1.0\n" + "".join(sam_line("r", "g", flag=flag) for flag in (16, 256, 2048))
+    assert parse_sam(text.encode())["flag"].to_pylist() == [16]
