@@ -7,7 +7,15 @@ import platform
 import tempfile
 from pathlib import Path
 
-from . import blast_grid, blast_merge, ko_search, refinement, taxdump
+from . import (
+    blast_grid,
+    blast_merge,
+    ko_search,
+    marker_profile,
+    read_alignment,
+    refinement,
+    taxdump,
+)
 
 BENCHMARKS = {
     "ko-search": ko_search.run,
@@ -15,6 +23,9 @@ BENCHMARKS = {
     "blast-merge": blast_merge.run,
     "taxdump": taxdump.run,
     "refinement": refinement.run,
+    "read-alignment": read_alignment.run,
+    "read-memory": read_alignment.run_memory,
+    "marker-profile": marker_profile.run,
 }
 
 

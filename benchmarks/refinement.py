@@ -18,6 +18,12 @@ THEIR_COLUMNS = "6 qacc staxids sacc evalue bitscore qcovus pident length"
 
 
 def run(data: Path, scratch: Path) -> None:
+    """One study, then four as a single run, in which the shortest ASV sets the search's cutoffs."""
+    for studies in (STUDIES[:1], STUDIES):
+        refine(studies, data, new_folder(scratch))
+
+
+def refine(studies: tuple[str, ...], data: Path, scratch: Path) -> None:
     # Imported here, so that the processes of the memory benchmarks do not load them.
     import pandas as pd
     from q2_types.feature_data import DNAFASTAFormat
@@ -28,7 +34,7 @@ def run(data: Path, scratch: Path) -> None:
     data /= "taxonomy"
 
     def pooled(semantic_type: str, file: str) -> Artifact:
-        series = pd.concat(Artifact.load(data / study / file).view(pd.Series) for study in STUDIES)
+        series = pd.concat(Artifact.load(data / study / file).view(pd.Series) for study in studies)
         return Artifact.import_data(semantic_type, series[~series.index.duplicated()])
 
     references = gunzipped(data / "ref16s/refseq_16S_bacteria.fna.gz", scratch)

@@ -71,8 +71,8 @@ def parse_blocks(pieces: Iterable[bytes], path: Path) -> Iterator[Block]:
     for piece in chain(pieces, [b"\n"]):  # the last line may lack its newline
         text = rest + (piece.replace(b"\r", b"") if b"\r" in piece else piece)
         block = _whole_records(text)
-        if _first_bad(block) is not None:  # perhaps only blank lines, which are rare
-            text = _without_blank_lines(text)
+        if _first_bad(block) is not None:  # perhaps only stray white space, which is rare
+            text = _without_stray_space(text)
             block = _whole_records(text)
         if (bad := _first_bad(block)) is not None:
             raise InputError(
@@ -124,11 +124,12 @@ def _first_bad(block: Block) -> int | None:
     starts = np.concatenate([[0], ends[:, 3]])[:-1]
     good = (text[starts] == ord("@")) & (text[ends[:, 1]] == ord("+"))
     good &= ends[:, 3] - ends[:, 2] == ends[:, 1] - ends[:, 0]
+    good &= text[ends[:, 3] - 2] != ord(" ")
     return None if good.all() else int(good.argmin())
 
 
-def _without_blank_lines(text: bytes) -> bytes:
-    """Drops the blank lines between records, but not the empty lines of an empty read."""
+def _without_stray_space(text: bytes) -> bytes:
+    """Drops trailing spaces and blank lines, but not the empty lines of an empty read."""
     *lines, unfinished = text.split(b"\n")
     kept: list[bytes] = []
     for line in lines:

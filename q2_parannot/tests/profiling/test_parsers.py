@@ -28,7 +28,7 @@ cigars = st.lists(st.tuples(st.integers(1, 60), st.sampled_from("M=XIDS")), max_
 @given(
     st.lists(records, max_size=8),
     st.integers(1, 50),
-    st.sampled_from([b"\n", b"\r\n"]),
+    st.sampled_from([b"\n", b"\r\n", b" \n"]),
     st.booleans(),
 )
 def test_fastq_survives_any_buffer_and_line_ending(reads, size, newline, blank_rows):
