@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..stored import StoredFolder
 from ..tables import row_groups, write_parquet
 from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
+from .sam import PAIRED
 
 
 class Sample(NamedTuple):
@@ -29,6 +30,12 @@ class ReadHits(StoredFolder):
         return [
             Sample(name, dict(lengths), whole) for name, lengths, whole in self.manifest["samples"]
         ]
+
+    @property
+    def aligned_as_pairs(self) -> bool:
+        """By us: how imported alignments were made is their maker's choice."""
+        flags = (table["flag"].to_numpy() for table in self.alignments(["flag"]))
+        return bool(self.manifest["alignment"]) and any((some & PAIRED).any() for some in flags)
 
     def alignments(self, columns: list[str]) -> Iterator[pa.Table]:
         """Tables that each lie within one sample."""

@@ -69,6 +69,11 @@ def profile_markers(
     settings: MarkerSettings,
     folder: Path,
 ) -> Profiles:
+    if hits.aligned_as_pairs:
+        raise InputError(
+            "These mates were aligned together, which changes their mapping qualities; MetaPhlAn "
+            "aligns each alone. Run profile-markers, or align-reads with --p-no-as-pairs."
+        )
     settings = settings.settled(database.metaphlan)
     tree = MarkerTree(database, settings)
     samples = count_reads(hits, filters)

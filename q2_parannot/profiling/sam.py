@@ -19,6 +19,7 @@ ALIGNMENT_COLUMNS = {
     "longest_run": pa.int32(),  # of those, without a gap
     "identity": pa.float64(),  # matches over aligned and gapped columns; null without an MD tag
 }
+PAIRED = 0x1
 UNMAPPED = 0x4
 _NOT_PRIMARY = 0x100 | 0x800
 

@@ -181,3 +181,22 @@ def test_unclassified_share_needs_the_unaligned_reads(markers_from, tmp_path):
     hits = hits_from_mappings({"a": [("r", database.markers["name"][0].as_py())]}, tmp_path)
     with pytest.raises(InputError, match="Sample a was imported without its unaligned reads"):
         profile(hits, database, tmp_path, estimate_unclassified=True)
+
+
+def test_mates_aligned_together_are_refused(shotgun, index_of, markers_from, tmp_path):
+    hits = align(real_reads(shotgun, "sample1"), index_of("v20_subset"), tmp_path)
+    with pytest.raises(InputError, match="no-as-pairs"):
+        profile(hits, markers_from(*V20), tmp_path)
+
+
+def test_reads_on_ignored_markers_are_unassigned(markers_from, tmp_path):
+    database = markers_from(TOY)
+    first, second = database.markers["name"][:2].to_pylist()
+    hits = hits_from_mappings({"a": [("r1", first), ("r2", second), ("r3", second)]}, tmp_path)
+    for settings, fates in [
+        ({"ignore_markers": [first]}, (1, 2)),
+        ({"ignore_kingdoms": ["bacteria"]}, (3, 0)),
+        ({"ignore_kingdoms": ["none"]}, (0, 3)),
+    ]:
+        [stats] = profile(hits, database, tmp_path, **settings).stats.to_pylist()
+        assert (stats["unassigned"], stats["assigned"]) == fates
