@@ -13,11 +13,11 @@ from .errors import InputError
 RETRIES = 4
 
 
-def download(base_url: str, name: str, folder: Path) -> Path:
-    """Download one file, with a progress bar, trying again if the connection fails."""
+def download(base_url: str, name: str, folder: Path, progress: bool = True) -> Path:
+    """Download one file, trying again if the connection fails."""
     source = pooch.create(folder, base_url, registry={name: None}, retry_if_failed=RETRIES)
     try:
-        return Path(source.fetch(name, progressbar=True))
+        return Path(source.fetch(name, progressbar=progress))
     except OSError as error:
         raise InputError(
             f"Could not download {source.get_url(name)} in {RETRIES + 1} attempts: {error}. "

@@ -5,6 +5,7 @@ from qiime2.plugin import Plugin
 from . import __version__
 from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
+from .functions.plugin import registration as functions
 from .ko.plugin import registration as ko
 from .profiling.plugin import registration as profiling
 from .taxonomy.plugin import registration as taxonomy
@@ -23,3 +24,4 @@ ko.register(plugin)
 blast.register(plugin)
 taxonomy.register(plugin)
 profiling.register(plugin)
+functions.register(plugin)

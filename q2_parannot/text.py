@@ -1,7 +1,7 @@
 """Users' text files, however they were saved."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -34,16 +34,52 @@ def read_table(path: Path) -> Iterator[tuple[int, list[str]]]:
     # The last of these is below any title.
     separator = next((mark for mark in "\t;," if opening and mark in opening[-1][1]), " ")
     for number, line in chain(opening, lines):
-        fields = [
-            field.strip()
-            for field in next(
-                csv.reader([line], delimiter=separator, skipinitialspace=separator == " ")
-            )
-        ]
+        fields = _split(line, separator)
         while fields and not fields[-1]:
             fields.pop()
         if fields:
             yield number, fields
+
+
+def read_columns(
+    path: Path, needed: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[tuple[int, list[str]]]:
+    """Some columns of each row below a header. An optional one that is not there is empty."""
+    lines = read_lines(path)
+    separator, header = _find_header(path, lines, needed)
+    places = [header.index(name) if name in header else None for name in (*needed, *optional)]
+    last_needed = max(map(header.index, needed))
+    for number, line in lines:
+        fields = _split(line, separator)
+        if not any(fields) or line.startswith("#"):
+            continue
+        if len(fields) <= last_needed or any(fields[len(header) :]):
+            raise InputError(
+                f"{path}, line {number}: {len(fields)} fields, where the header has "
+                f"{len(header)}. Correct the row, or download the file again."
+            )
+        fields += [""] * (len(header) - len(fields))
+        yield number, ["" if place is None else fields[place] for place in places]
+
+
+def _find_header(
+    path: Path, lines: Iterator[tuple[int, str]], columns: Sequence[str]
+) -> tuple[str, list[str]]:
+    for _, line in lines:
+        for separator in "\t,;|":
+            header = _split(line.lstrip("#").lower(), separator)
+            if set(columns) <= set(header):
+                return separator, header
+    raise InputError(
+        f"{path} has no tab-separated header with the columns {', '.join(columns)}. "
+        "Is it the right file? If so, add the header."
+    )
+
+
+def _split(line: str, separator: str) -> list[str]:
+    # A line at a time, so that a stray quote cannot swallow the rows below it.
+    [fields] = csv.reader([line], delimiter=separator, skipinitialspace=separator == " ")
+    return [field.strip() for field in fields]
 
 
 def read_bytes(path: Path, size: int) -> Iterator[bytes]:

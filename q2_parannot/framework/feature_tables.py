@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import biom
 import pyarrow as pa
 import pyarrow.compute as pc
+from q2_types.feature_table import BIOMV210Format
 from scipy.sparse import coo_matrix
+
+from .. import __version__
 
 
 def feature_table(entries: pa.Table, sample_ids: Sequence[str]) -> biom.Table:
@@ -20,3 +23,12 @@ def feature_table(entries: pa.Table, sample_ids: Sequence[str]) -> biom.Table:
         (values.to_numpy().astype(float), places), (len(feature_ids), len(sample_ids))
     )
     return biom.Table(matrix.tocsr(), feature_ids.to_pylist(), list(sample_ids))
+
+
+def stamped(table: biom.Table, stamp: str) -> BIOMV210Format:
+    """A table whose ID names its database. Written here because q2-types would drop the ID."""
+    table.table_id = stamp
+    file = BIOMV210Format()
+    with file.open() as hdf5:
+        table.to_hdf5(hdf5, generated_by=f"q2-parannot {__version__}")
+    return file

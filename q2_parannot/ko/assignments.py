@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..tables import row_groups, rows_of
-from .database import KOS_FILE
+from .database import KOS_FILE, stamp_of
 from .hits import KOHits
 from .lookup import RowsByProtein
 from .rules import CALL, LABELS, Rule
-from .split import RECORDS_FILE, ProteinRecords
+from .split import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
 
 ASSIGNMENTS_FILE = "assignments.parquet"
 ASSIGNMENTS_SCHEMA = pa.schema(
@@ -47,13 +47,22 @@ class KOAssignments(ProteinRecords):
         return pq.read_table(self.folder / KOS_FILE)
 
     @property
+    def assessable(self) -> list[str]:
+        """The KOs that this database and rule could have called."""
+        column = "has_profile" if Rule(**self.manifest["rule"]).picks_top_hits else "assessable"
+        return self.kos["KO"].filter(self.kos[column]).to_pylist()
+
+    @property
     def stamp(self) -> str:
         """Names the database, for outputs that have no manifest."""
-        return f"KOfam SHA-256 {self.manifest['database']['sha256']}"
+        return stamp_of(self.manifest["database"])
 
     def calls(self, *columns: str) -> Iterator[pa.Table]:
         """By sample, record and rank."""
         return row_groups(self.folder / ASSIGNMENTS_FILE, list(columns))
+
+    def call_table(self, *columns: str) -> pa.Table:
+        return pq.read_table(self.folder / ASSIGNMENTS_FILE, columns=list(columns))
 
     def rows(self, *columns: str) -> Iterator[tuple]:
         for table in self.calls(*columns):
@@ -85,7 +94,7 @@ def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
             call_counts[sample_id] += len(calls)
             annotated[sample_id] += int((calls["rank"] == 1).sum())
 
-    for name in (RECORDS_FILE, KOS_FILE):
+    for name in (RECORDS_FILE, LENGTHS_FILE, KOS_FILE):
         shutil.copyfile(hits.folder / name, folder / name)
     samples = [
         sample

@@ -30,6 +30,7 @@ KOS_SCHEMA = pa.schema(
         "assessable": pa.bool_(),
     }
 )
+STAMP_PREFIX = "KOfam SHA-256 "
 _PROFILES_FILE = "profiles.parquet"
 _PRESSED = "profiles"
 _SCORES_FILE = "prefilter-scores.int8"
@@ -74,6 +75,10 @@ class KofamDatabase(StoredFolder):
         scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
         ends = self.profiles["nodes"].to_numpy().cumsum()
         return np.split(scores.reshape(-1, CODES), ends[:-1])
+
+
+def stamp_of(identity: Mapping[str, str | None]) -> str:
+    return f"{STAMP_PREFIX}{identity['sha256']}"
 
 
 def write_database(

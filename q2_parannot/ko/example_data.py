@@ -11,6 +11,8 @@ from pathlib import Path
 import pyhmmer
 from pyhmmer.plan7 import HMMFile
 
+from ..fasta import format_record, read_fasta
+
 _DATA = Path(pyhmmer.__file__).parent / "tests/data"
 _PROFILE_FILES = ("KR", "LuxC", "PF02826", "RREFam", "Thioesterase")
 
@@ -37,4 +39,11 @@ def write_example_proteins(folder: Path) -> Path:
     """A folder with one sample: the 2,100 proteins of a bacterial genome."""
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(_DATA / "seqs/938293.PRJEB85.HG003687.faa", folder / "HG003687.faa")
+    return folder
+
+
+def write_example_contigs(folder: Path) -> Path:
+    """A folder with one sample, of one contig."""
+    [contig] = read_fasta(_DATA / "seqs/1390.SAMEA104415756.OFHT01000024.fna")
+    (folder / "gut_contigs.fasta").write_bytes(format_record("contig", contig.sequence[:30_000]))
     return folder

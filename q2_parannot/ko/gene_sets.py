@@ -21,6 +21,9 @@ _ENDING = re.compile(
     re.IGNORECASE,
 )
 
+# FeatureData has no samples, so all of it counts as one.
+ONLY_SAMPLE = "sequences"
+
 logger = logging.getLogger(__name__)
 
 
@@ -28,6 +31,7 @@ class GeneSet(NamedTuple):
     sample_id: str
     path: Path
     nucleotide: bool
+    vetted: bool = False  # part of a file that has already passed for genes
 
 
 class GeneSetList(list[GeneSet]):
@@ -35,12 +39,16 @@ class GeneSetList(list[GeneSet]):
 
     def __init__(self, gene_sets: Iterable[GeneSet]) -> None:
         super().__init__(sorted(gene_sets))
-        for one, other in pairwise(self):
-            if one.sample_id == other.sample_id:
-                raise InputError(
-                    f"{one.path} and {other.path} would both be sample {one.sample_id!r}. "
-                    "Rename one or leave it out."
-                )
+        check_distinct(self)
+
+
+def check_distinct(samples: Iterable[tuple]) -> None:
+    """`samples` are sorted, and each starts with its ID and its file."""
+    for (name, file, *_), (next_name, next_file, *_) in pairwise(samples):
+        if name == next_name:
+            raise InputError(
+                f"{file} and {next_file} would both be sample {name!r}. Rename one or leave it out."
+            )
 
 
 class StoredGeneSets(StoredFolder):
@@ -49,7 +57,8 @@ class StoredGeneSets(StoredFolder):
 
     def gene_sets(self) -> GeneSetList:
         files = [self.folder / name for name in self.manifest["files"]]
-        return GeneSetList(GeneSet(file.stem, file, file.suffix == ".fna") for file in files)
+        vetted = self.manifest.get("vetted", False)
+        return GeneSetList(GeneSet(f.stem, f, f.suffix == ".fna", vetted) for f in files)
 
 
 def is_fasta_name(file_name: str) -> bool:

@@ -16,7 +16,7 @@ from ..tables import row_groups, write_parquet
 from .database import KOS_FILE, KofamDatabase
 from .rules import HIT, Coverage, Rule
 from .search import HITS_FILE, HITS_SCHEMA, ChunkHits
-from .split import RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords
+from .split import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords
 
 
 class KOHits(ProteinRecords):
@@ -84,6 +84,7 @@ def gather_hits(
         RECORDS_SCHEMA.with_metadata(stamp),
         row_groups(records.folder / RECORDS_FILE),
     )
+    shutil.copyfile(records.folder / LENGTHS_FILE, folder / LENGTHS_FILE)
     shutil.copyfile(database.folder / KOS_FILE, folder / KOS_FILE)
     return KOHits.finish(
         folder,

@@ -1,13 +1,11 @@
 """KOfam's `ko_list`: each KO's threshold, the score that it applies to, and its definition."""
 
-import csv
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..text import read_lines
+from ..text import read_columns
 
 COLUMNS = ("knum", "threshold", "score_type", "definition")
 MISSING = ("-", "")
@@ -22,7 +20,7 @@ class KO(NamedTuple):
 
 def read_ko_list(path: Path) -> list[KO]:
     kos: dict[str, KO] = {}
-    for line, fields in _rows(path):
+    for line, fields in read_columns(path, COLUMNS):
         try:
             ko = _parse(*fields)
             if kos.setdefault(ko.name, ko) != ko:
@@ -30,40 +28,6 @@ def read_ko_list(path: Path) -> list[KO]:
         except ValueError as error:
             raise InputError(f"{path}, line {line}: {error}. Correct the row.") from None
     return list(kos.values())
-
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The needed fields of each row below the header."""
-    lines = read_lines(path)
-    separator, header = _find_header(path, lines)
-    places = [header.index(column) for column in COLUMNS]
-    for number, line in lines:
-        fields = _split(line, separator)
-        if not any(fields) or line.startswith("#"):
-            continue
-        if len(fields) <= max(places) or any(fields[len(header) :]):
-            raise InputError(
-                f"{path}, line {number}: {len(fields)} fields, where the header has "
-                f"{len(header)}. Correct the row, or download the file again."
-            )
-        yield number, [fields[place] for place in places]
-
-
-def _find_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[str, list[str]]:
-    for _, line in lines:
-        for separator in "\t,;|":
-            header = _split(line.lstrip("#").lower(), separator)
-            if set(COLUMNS) <= set(header):
-                return separator, header
-    raise InputError(
-        f"{path} has no tab-separated header with the columns {', '.join(COLUMNS)}. "
-        "Use the ko_list that came with the profiles."
-    )
-
-
-def _split(line: str, separator: str) -> list[str]:
-    # A line at a time, so that a stray quote cannot swallow the rows below it.
-    return [field.strip() for field in next(csv.reader([line], delimiter=separator))]
 
 
 def _parse(name: str, threshold: str, score_type: str, definition: str) -> KO:

@@ -13,7 +13,7 @@ MAX_BASES = 3 * MAX_RESIDUES + 2
 GENETIC_CODES = (1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 25)
 
 _BASES = b"ACGTUN"
-_CALL_GENES = "Call genes first, with Prodigal for example, and give the genes or their proteins."
+_CALL_GENES = "Call genes first, or import contigs as SampleData[Contigs] for us to call them."
 
 
 def holds_nucleotides(path: Path) -> bool:
@@ -49,7 +49,9 @@ def read_records(path: Path, nucleotide: bool) -> Iterator[Record]:
         yield record
 
 
-def read_proteins(path: Path, nucleotide: bool, genetic_code: int) -> Iterator[Record]:
+def read_proteins(
+    path: Path, nucleotide: bool, genetic_code: int, vetted: bool = False
+) -> Iterator[Record]:
     """A file's proteins, translated if need be; refuses files that cannot hold genes."""
     translate = _translator(genetic_code)
     residues = suspect_residues = 0
@@ -65,7 +67,7 @@ def read_proteins(path: Path, nucleotide: bool, genetic_code: int) -> Iterator[R
                 raise record.error(path, reason)
         yield record
     # Real files have the odd pseudogene or repeat, but not this many.
-    if first_suspicion and suspect_residues > residues / 4:
+    if not vetted and first_suspicion and suspect_residues > residues / 4:
         share = suspect_residues / residues
         raise InputError(f"{first_suspicion} Such records make up {share:.0%} of the file.")
 

@@ -48,12 +48,16 @@ class Rule:
             )
 
     @property
+    def picks_top_hits(self) -> bool:
+        """If so, a KO needs no threshold to be called."""
+        return self.rule == "top-hit" or self.no_threshold_fallback
+
+    @property
     def coverage(self) -> Coverage:
         """What a search must cover to answer this rule, and both default rules too."""
-        picks_top_hits = self.rule == "top-hit" or self.no_threshold_fallback
         return Coverage(
             min(1.0, self.threshold_scale * (self.rescue_fraction or 1)),
-            min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0] if picks_top_hits else np.inf),
+            min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0] if self.picks_top_hits else np.inf),
         )
 
     def check_covered_by(self, searched: Coverage) -> None:

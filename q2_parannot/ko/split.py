@@ -26,6 +26,9 @@ RECORDS_SCHEMA = pa.schema(
     metadata={"hash_algorithm": "sha256"},
 )
 
+# In a file of its own, as the one above has Parallel-kofamscan's columns.
+LENGTHS_FILE = "protein-lengths.int32"
+
 logger = logging.getLogger(__name__)
 
 
@@ -42,6 +45,11 @@ class ProteinRecords(StoredFolder):
     @property
     def record_count(self) -> int:
         return sum(sample["records"] for sample in self.samples)
+
+    @property
+    def protein_lengths(self) -> np.ndarray:
+        """The residues of each record, counting any stop."""
+        return np.fromfile(self.folder / LENGTHS_FILE, "<i4")
 
     def records(self) -> Iterator[pa.RecordBatch]:
         """Batches that each lie within one sample, with the record's number and ID added."""
@@ -86,6 +94,7 @@ def split_proteins(
             records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd"
         ) as writer:
             summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
+        spool.lengths().tofile(records_folder / LENGTHS_FILE)
         _warn_about(summaries)
 
         distinct = spool.distinct_in_hash_order()
@@ -115,6 +124,10 @@ class _ProteinSpool:
         self._offsets.append(self._offsets[-1] + written)
         return digest.hex()
 
+    def lengths(self) -> np.ndarray:
+        framing = len(format_record(hashlib.sha256().hexdigest(), b""))
+        return (np.diff(self._offsets) - framing).astype("<i4")
+
     def distinct_in_hash_order(self) -> np.ndarray:
         return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)[1]
 
@@ -126,7 +139,7 @@ class _ProteinSpool:
 def _read_sample(
     sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
 ) -> dict[str, Any]:
-    proteins = read_proteins(sample.path, sample.nucleotide, genetic_code)
+    proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)
     records = interrupted = 0
     while batch := list(islice(proteins, BATCH_ROWS)):
         headers = [record.header for record in batch]

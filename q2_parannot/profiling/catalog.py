@@ -3,17 +3,17 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError, first_few
+from ..folders import only_file
 from ..stored import StoredFolder
 from ..tables import batched, mapped, repeated_values, rows_of, write_mappable
 from ..text import read_table
-from .folders import only_file
 
 NO_SPECIES = "s__unclassed"
 _GENES_FILE = "genes.arrow"
@@ -41,7 +41,6 @@ def import_catalog(source: Path, folder: Path) -> GeneCatalog:
     matrix = only_file(source, "*.matrix")
     if matrix is None:
         raise InputError(f"{source} has no reference matrix, whose name must end in .matrix.")
-    digest = hashlib.sha256()
 
     def genes() -> Iterator[tuple[str, int, str]]:
         for fields in _data_rows(matrix, length_column=2, layout="number, name, length, species"):
@@ -49,13 +48,26 @@ def import_catalog(source: Path, folder: Path) -> GeneCatalog:
             species = next(
                 (text for text in fields[3:5] if text and not _is_number(text)), NO_SPECIES
             )
-            digest.update(f"{fields[1]}\t{fields[2]}\t{species}\n".encode())
             yield fields[1], int(fields[2]), species
 
-    write_mappable(folder / _GENES_FILE, _GENES, batched(genes(), _GENES))
+    return write_catalog(folder, genes(), matrix, only_file(source, "*.list"))
+
+
+def write_catalog(
+    folder: Path, genes: Iterable[tuple[str, int, str]], source: Path, species_list: Path | None
+) -> GeneCatalog:
+    """Each gene is a name, a length and a species, read from `source`."""
+    digest = hashlib.sha256()
+
+    def hashed() -> Iterator[tuple[str, int, str]]:
+        for gene in genes:
+            digest.update("{}\t{}\t{}\n".format(*gene).encode())
+            yield gene
+
+    write_mappable(folder / _GENES_FILE, _GENES, batched(hashed(), _GENES))
     table = mapped(folder / _GENES_FILE)
     if repeated := repeated_values(table["name"]):
-        raise InputError(f"{matrix} lists these sequences twice: {first_few(repeated)}.")
+        raise InputError(f"{source} lists these sequences twice: {first_few(repeated)}.")
     summed = dict(
         rows_of(
             table.group_by("species")
@@ -64,7 +76,6 @@ def import_catalog(source: Path, folder: Path) -> GeneCatalog:
         )
     )
     summed.pop(NO_SPECIES, None)
-    species_list = only_file(source, "*.list")
     lengths = _listed_lengths(species_list, set(summed)) if species_list else summed
     lengths = dict(sorted(lengths.items()))
     pq.write_table(

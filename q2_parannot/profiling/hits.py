@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ..errors import InputError
-from ..stored import StoredFolder
+from ..stored import StoredFolder, in_chunk_order
 from ..tables import row_groups, write_parquet
 from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
 from .sam import PAIRED
@@ -50,16 +49,7 @@ def finish_hits(
 
 
 def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
-    parts = sorted(parts, key=lambda part: part.manifest["number"])
-    if [part.manifest["number"] for part in parts] != list(range(parts[0].manifest["chunks"])):
-        raise InputError("The chunks' hits do not cover each read once. Run the alignment again.")
-    alignment = parts[0].manifest["alignment"]
-    if any(part.manifest["alignment"] != alignment for part in parts):
-        raise InputError(
-            "The chunks were aligned with different settings or versions of Bowtie2. Run again, "
-            "with --no-recycle."
-        )
-
+    parts = in_chunk_order(parts, "alignment")
     write_parquet(
         folder / HITS_FILE,
         HITS_SCHEMA,
@@ -74,6 +64,5 @@ def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
         for sam in part.folder.glob("*.sam.gz"):  # gzip files can be joined end to end
             with sam.open("rb") as source, (folder / sam.name).open("ab") as target:
                 shutil.copyfileobj(source, target)
-    return finish_hits(
-        folder, [Sample(*item, counts_unaligned=True) for item in lengths.items()], alignment
-    )
+    samples = [Sample(*item, counts_unaligned=True) for item in lengths.items()]
+    return finish_hits(folder, samples, parts[0].manifest["alignment"])

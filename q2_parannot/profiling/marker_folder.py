@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError, first_few
+from ..folders import files_like, only_file
 from ..tables import write_mappable
 from ..text import read_bytes, read_lines, read_table
-from .folders import files_like, only_file
 from .marker_database import CLADES_FILE, MARKERS_FILE, OUTSIDERS_FILE, ROOT, MarkerDatabase
 
 logger = logging.getLogger(__name__)

@@ -1,5 +1,6 @@
 """The one way to write a report: a single page that needs no network and escapes all text."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,15 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["count"] = "{:,}".format
-_TEMPLATES.filters["share"] = lambda part, whole: f"{part / whole:.1%}"
+_TEMPLATES.filters["share"] = lambda part, whole: f"{part / (whole or 1):.1%}"
+_TEMPLATES.filters["counted"] = lambda count, one, many=None: (
+    f"{count:,} {one if count == 1 else many or one + 's'}"
+)
+
+
+def given(settings: Mapping[str, Any]) -> str:
+    """The settings that are in effect, as one line."""
+    return ", ".join(f"{name} = {value}" for name, value in settings.items() if value)
 
 
 def write_report(folder: Path, template: str, **content: Any) -> None:

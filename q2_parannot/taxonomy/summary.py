@@ -49,7 +49,21 @@ def write_summary(evidence: Evidence, folder: Path) -> None:
         columns=_COLUMNS,
         rows=[_cells(row) for row in sorted(rows, key=lambda row: row["Changed"] != "True")],
         downloads=DOWNLOADS,
+        settings=_settings(evidence.manifest),
     )
+
+
+def _settings(facts: dict) -> dict[str, str]:
+    settings, search = facts["settings"], facts["search"]
+    cutoffs = "identity ≥ {min_identity}%, coverage ≥ {min_coverage}%, E-value ≤ {max_evalue}"
+    return {
+        "Mode": "{mode}, with lineage = {lineage}".format(**settings),
+        "Candidate cutoffs": cutoffs.format(**settings["candidate"]),
+        "Species cutoffs": cutoffs.format(**settings["species"]),
+        "Label style": facts["label_style"],
+        "Search": f"BLAST+ {search['blast']}, {search['searched']['sequences']:,} references",
+        "Database SHA-256": facts["database"]["sha256"],
+    }
 
 
 def _cells(row: dict[str, str]) -> list[str]:

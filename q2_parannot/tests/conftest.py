@@ -10,6 +10,7 @@ from qiime2.sdk import PluginManager
 
 from q2_parannot.blast.taxdump_folder import import_taxdump
 from q2_parannot.download import unpack
+from q2_parannot.ko.kofam_folder import import_kofam
 
 from .support import DATA, unavailable
 
@@ -42,6 +43,11 @@ def actions():
 class FlakyFiles(http.server.SimpleHTTPRequestHandler):
     """Serves a folder, cutting short the first `server.failures` responses."""
 
+    def end_headers(self):
+        # A browser then blocks, and reports, any request of a page that would leave this server.
+        self.send_header("Content-Security-Policy", "default-src 'self' 'unsafe-inline' data:")
+        super().end_headers()
+
     def copyfile(self, source, output):
         self.server.served.append(self.path)
         content = source.read()
@@ -59,7 +65,7 @@ def server(tmp_path):
     folder = tmp_path / "served"
     folder.mkdir()
     handler = functools.partial(FlakyFiles, directory=folder)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.folder, server.failures, server.served = folder, 0, []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -72,3 +78,16 @@ def real_taxdump(data, tmp_path_factory):
     source = tmp_path_factory.mktemp("real-taxdump")
     unpack(data / "taxonomy/taxdump.tar.gz", source, lambda name: name.endswith(".dmp"))
     return import_taxdump(source, tmp_path_factory.mktemp("real-taxonomy"))
+
+
+@pytest.fixture(scope="session")
+def real_kofam_folder(data, tmp_path_factory):
+    folder, archive = tmp_path_factory.mktemp("real-kofam"), data / "kofam/kofam-subset.tar.gz"
+    unpack(archive, folder, lambda name: name == "ko_list")
+    unpack(archive, folder / "profiles", lambda name: name.endswith(".hmm"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_database(real_kofam_folder, tmp_path_factory):
+    return import_kofam(real_kofam_folder, tmp_path_factory.mktemp("real-database"))

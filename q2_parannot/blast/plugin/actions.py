@@ -20,6 +20,7 @@ from ..merge import merge_hits
 from ..options import SearchOptions
 from ..plan import plan_search
 from ..search import search_shard
+from ..summary import write_summary
 from .formats import (
     ParannotBlastChunkDirFmt,
     ParannotBlastDBDirFmt,
@@ -119,6 +120,11 @@ def convert_to_blast6(hits: ParannotBlastHitsDirFmt, include_no_hits: bool = Tru
     if stored.manifest["queries"] == unmatched:
         raise InputError("There is nothing to convert, and FeatureData[BLAST6] cannot be empty.")
     return written(BLAST6Format, lambda path: write_blast6(stored, path, include_no_hits))
+
+
+def summarize_blast(output_dir: str, hits: ParannotBlastHitsDirFmt) -> None:
+    """Show how many queries were matched, how well, and by what."""
+    write_summary(hits.read(), Path(output_dir))
 
 
 def _plan_blast(

@@ -38,3 +38,4 @@ def search_within_a_phylum(use: Any) -> None:
     [hits] = run(use, "search_blast", ["hits"], **inputs, task="blastn", include_taxa=["Bacillota"])
     [blast6] = run(use, "convert_to_blast6", ["search_results"], hits=hits)
     blast6.assert_has_line_matching("blast6.tsv", r"asv2\tref1\t.*")
+    run(use, "summarize_blast", ["visualization"], hits=hits)

@@ -162,6 +162,15 @@ def _register_search(plugin: Plugin) -> None:
     )
     register_action(
         plugin,
+        actions.summarize_blast,
+        "Summarize a BLAST search",
+        inputs={"hits": HITS},
+        parameters={},
+        citations=("hunter2007",),
+        examples=(examples.search_within_a_phylum,),
+    )
+    register_action(
+        plugin,
         actions.convert_to_blast6,
         "Convert hits for other plugins",
         inputs={"hits": HITS},

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 import qiime2
 from q2_types.feature_table import BIOMV210Format
@@ -16,7 +17,9 @@ from ..hits import gather_hits
 from ..rules import Coverage, Rule
 from ..search import search_chunk
 from ..split import split_proteins
+from ..summary import write_summary
 from .formats import (
+    ASSEMBLIES,
     KofamAssignmentsDirFmt,
     KofamChunkDirFmt,
     KofamChunkHitsDirFmt,
@@ -24,7 +27,10 @@ from .formats import (
     KofamHitsDirFmt,
     KofamRecordsDirFmt,
 )
+from .gene_actions import call_genes
 from .ko_table import count_kos
+
+CHUNK_SIZE = 20_000
 
 
 def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:
@@ -59,13 +65,14 @@ def annotate_kos(
     best_only: bool = False,
     rescue_fraction: float | None = None,
     no_threshold_fallback: bool = False,
-    genetic_code: int = 11,
-    chunk_size: int = 20_000,
+    genetic_code: int | None = None,
+    chunk_size: int = CHUNK_SIZE,
     threads: int = 1,
 ) -> tuple[Artifact, Artifact, Artifact]:
     """Search proteins against KOfam's profiles with HMMER, and assign KEGG Orthology (KO)
-    identifiers as KofamScan does. Each distinct protein is searched once. Chunk size, threads
-    and parallel settings never change the result."""
+    identifiers as KofamScan does. Genes are translated, and contigs and genomes have their genes
+    called first. Each distinct protein is searched once. Chunk size, threads and parallel settings
+    never change the result."""
     decision = Rule(
         rule,
         threshold_scale,
@@ -75,8 +82,12 @@ def annotate_kos(
         rescue_fraction,
         no_threshold_fallback,
     )
+    if sequences.type <= ASSEMBLIES:
+        sequences, *_ = action(ctx, call_genes)(
+            sequences=sequences, genetic_code=genetic_code, threads=threads
+        )
     records, chunks = action(ctx, _split_proteins)(
-        sequences=sequences, genetic_code=genetic_code, chunk_size=chunk_size
+        sequences=sequences, genetic_code=genetic_code or 11, chunk_size=chunk_size
     )
     settings = {
         "db": db,
@@ -122,6 +133,12 @@ def assign_kos(
     )
     assignments = written(KofamAssignmentsDirFmt, partial(assign, hits.read(), decision))
     return assignments, count_kos(assignments.read())
+
+
+def summarize_kos(output_dir: str, assignments: KofamAssignmentsDirFmt) -> None:
+    """Show each sample's annotated share, scores against thresholds and the commonest KOs, with
+    the calls as an Excel workbook."""
+    write_summary(assignments.read(), Path(output_dir))
 
 
 def _split_proteins(

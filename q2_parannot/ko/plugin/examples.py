@@ -3,10 +3,10 @@
 from typing import Any
 
 from ...framework.examples import imported, run
-from ..example_data import write_example_kofam, write_example_proteins
+from ..example_data import write_example_contigs, write_example_kofam, write_example_proteins
 
 
-def _database(use: Any) -> Any:
+def database(use: Any) -> Any:
     return use.init_artifact("kofam", imported("KofamDB", "KofamFolder", write_example_kofam))
 
 
@@ -15,17 +15,31 @@ def _annotate(use: Any) -> Any:
         "proteins", imported("GeneSets", "FastaFolder", write_example_proteins)
     )
     outputs = ["hits", "assignments", "ko_table"]
-    return run(use, "annotate_kos", outputs, sequences=proteins, db=_database(use))
+    return run(use, "annotate_kos", outputs, sequences=proteins, db=database(use))
 
 
 def keep_two_profiles(use: Any) -> None:
-    [filtered] = run(use, "filter_kofam", ["filtered_db"], db=_database(use), kos=["KR", "LuxC"])
+    [filtered] = run(use, "filter_kofam", ["filtered_db"], db=database(use), kos=["KR", "LuxC"])
     filtered.assert_has_line_matching("manifest.json", r' "profiles": 2,')
 
 
 def annotate_a_proteome(use: Any) -> None:
     _, assignments, _ = _annotate(use)
     assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')
+
+
+def call_the_genes_of_contigs(use: Any) -> None:
+    contigs = use.init_artifact(
+        "contigs", imported("SampleData[Contigs]", "ContigSequencesDirFmt", write_example_contigs)
+    )
+    *_, loci = run(use, "call_genes", ["proteins", "genes", "loci"], sequences=contigs)
+    loci.assert_has_line_matching("gut.gff", r"contig\tpyrodigal.*\tCDS\t.*")
+
+
+def summarize_a_proteome(use: Any) -> None:
+    _, assignments, _ = _annotate(use)
+    [summary] = run(use, "summarize_kos", ["visualization"], assignments=assignments)
+    summary.assert_output_type("Visualization")
 
 
 def switch_to_top_hits(use: Any) -> None:

@@ -2,11 +2,17 @@
 
 import zipfile
 
+from q2_types.feature_data import FeatureData
+from q2_types.feature_data_mag import MAG
+from q2_types.per_sample_sequences import Contigs, MAGs
+from q2_types.sample_data import SampleData
 from qiime2.plugin import SemanticType, ValidationError, model
 
 from ...framework.formats import Folder, StoredFormat
+from ..assemblies import ContigChunk
 from ..assignments import KOAssignments
 from ..database import KofamDatabase
+from ..gene_calling import ChunkGenes
 from ..gene_sets import StoredGeneSets
 from ..hits import KOHits
 from ..search import ChunkHits
@@ -19,6 +25,10 @@ KofamAssignments = SemanticType("KofamAssignments")
 KofamRecords = SemanticType("KofamRecords")
 KofamChunk = SemanticType("KofamChunk")
 KofamChunkHits = SemanticType("KofamChunkHits")
+ParannotContigChunk = SemanticType("ParannotContigChunk")
+ParannotContigChunkGenes = SemanticType("ParannotContigChunkGenes")
+
+ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG]
 
 
 class KofamDBDirFmt(StoredFormat[KofamDatabase]):
@@ -63,6 +73,18 @@ class KofamChunkHitsDirFmt(StoredFormat[ChunkHits]):
     STORED = ChunkHits
 
 
+class ParannotContigChunkDirFmt(StoredFormat[ContigChunk]):
+    """Inside call-genes: the contigs of one task."""
+
+    STORED = ContigChunk
+
+
+class ParannotContigChunkGenesDirFmt(StoredFormat[ChunkGenes]):
+    """Inside call-genes: the genes of one task."""
+
+    STORED = ChunkGenes
+
+
 class KofamFolder(Folder):
     """A KofamScan database: ko_list beside profiles/."""
 
@@ -103,6 +125,8 @@ STORED_TYPES = {
     KofamRecords: KofamRecordsDirFmt,
     KofamChunk: KofamChunkDirFmt,
     KofamChunkHits: KofamChunkHitsDirFmt,
+    ParannotContigChunk: ParannotContigChunkDirFmt,
+    ParannotContigChunkGenes: ParannotContigChunkGenesDirFmt,
 }
 EXCHANGE_FORMATS = (
     KofamFolder,

@@ -3,8 +3,7 @@
 import pyarrow as pa
 from q2_types.feature_table import BIOMV210Format
 
-from ... import __version__
-from ...framework.feature_tables import feature_table
+from ...framework.feature_tables import feature_table, stamped
 from ..assignments import KOAssignments
 
 
@@ -20,9 +19,4 @@ def count_kos(assignments: KOAssignments) -> BIOMV210Format:
         [schema.empty_table(), *(part.select(schema.names) for part in counts)]
     )
     table = feature_table(entries, [sample["sample_id"] for sample in assignments.samples])
-    # Written here because q2-types would drop the ID, which names the database.
-    table.table_id = assignments.stamp
-    file = BIOMV210Format()
-    with file.open() as hdf5:
-        table.to_hdf5(hdf5, generated_by=f"q2-parannot {__version__}")
-    return file
+    return stamped(table, assignments.stamp)

@@ -2,27 +2,35 @@
 
 from q2_types.feature_data import FeatureData, ProteinSequence, Sequence
 from q2_types.feature_table import FeatureTable, Frequency
-from q2_types.genome_data import Genes, GenomeData, Proteins
+from q2_types.genome_data import Genes, GenomeData, Loci, Proteins
 from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Metadata, Plugin, Range, Str
 
 from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ..assemblies import MODES
 from ..proteins import GENETIC_CODES
 from ..rules import RULES
 from ..search import SEARCHES
-from . import actions, examples, formats
+from . import actions, examples, formats, gene_actions
 from .transformers import transformer
 
 SEQUENCES = Field(
     formats.GeneSets | FeatureData[ProteinSequence | Sequence] | GenomeData[Proteins | Genes],
-    "Proteins, or genes to translate. Not contigs: call their genes first.",
+    "Proteins, or genes to translate.",
 )
+ASSEMBLIES = Field(formats.ASSEMBLIES, "Assembled contigs, or genomes.")
+ASSIGNMENTS = Field(formats.KofamAssignments, "The KOs of each sequence, with their scores.")
+CALLED = {
+    "proteins": Field(GenomeData[Proteins], "The proteins of each sample or genome."),
+    "genes": Field(GenomeData[Genes], "Their coding sequences."),
+    "loci": Field(GenomeData[Loci], "Their places on the contigs, as GFF3."),
+}
 DB = Field(formats.KofamDB, "The KOfam database.")
 HITS = Field(
     formats.KofamHits, "The scores behind the calls, from which assign-kos can decide again."
 )
 RECORDS = Field(formats.KofamRecords, "The protein behind each input record.")
 CALLS = {
-    "assignments": Field(formats.KofamAssignments, "The KOs of each sequence, with their scores."),
+    "assignments": ASSIGNMENTS,
     "ko_table": Field(FeatureTable[Frequency], "How many sequences of each sample carry each KO."),
 }
 
@@ -34,12 +42,25 @@ SEARCH = Field(
 SPLITTING = {
     "genetic_code": Field(
         Int % Range(1, max(GENETIC_CODES), inclusive_end=True),
-        "NCBI's table for translating genes: 11 for most bacteria and archaea, 4 for Mycoplasma.",
+        "NCBI's translation table: 11 for most bacteria and archaea, 4 for Mycoplasma. Unless "
+        "given: 11 for genes, and whichever of the two fits each contig or genome.",
     ),
     "chunk_size": Field(
         Int % Range(1, None),
         "Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less "
         "to an interruption; larger ones take less time in all.",
+    ),
+}
+CALLING = {
+    "mode": Field(
+        Str % Choices(MODES),
+        "'meta' uses Prodigal's ready-made models, for mixed contigs. 'single' trains on each "
+        "sample as one genome. 'auto' is 'meta' for contigs and 'single' for MAGs.",
+    ),
+    "genetic_code": SPLITTING["genetic_code"],
+    "chunk_bases": Field(
+        Int % Range(1, None),
+        "Bases at which a task is full. A contig, or a genome to train on, is never divided.",
     ),
 }
 RULE = {
@@ -80,6 +101,7 @@ def register(plugin: Plugin) -> None:
     plugin.register_formats(*formats.EXCHANGE_FORMATS)
     transformer.register(plugin)
     _register_database_actions(plugin)
+    _register_gene_calling(plugin)
     _register_annotation(plugin)
     _register_steps(plugin)
 
@@ -119,12 +141,55 @@ def _register_database_actions(plugin: Plugin) -> None:
     )
 
 
+def _register_gene_calling(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        gene_actions.call_genes,
+        "Call genes on contigs or genomes",
+        inputs={"sequences": ASSEMBLIES},
+        parameters={**CALLING, "threads": THREADS},
+        outputs=CALLED,
+        citations=("hyatt2010", "larralde2022"),
+        examples=(examples.call_the_genes_of_contigs,),
+    )
+    register_action(
+        plugin,
+        gene_actions._split_assemblies,
+        "Split step of call-genes",
+        inputs={"sequences": ASSEMBLIES},
+        parameters=CALLING,
+        outputs={"chunks": Field(Collection[formats.ParannotContigChunk], "Each task's contigs.")},
+    )
+    register_action(
+        plugin,
+        gene_actions._find_genes,
+        "Calling step of call-genes",
+        inputs={"chunk": Field(formats.ParannotContigChunk, "The contigs to search.")},
+        parameters={"genetic_code": CALLING["genetic_code"], "threads": THREADS},
+        outputs={"genes": Field(formats.ParannotContigChunkGenes, "The chunk's genes.")},
+    )
+    register_action(
+        plugin,
+        gene_actions._gather_genes,
+        "Gather step of call-genes",
+        inputs={"parts": Field(List[formats.ParannotContigChunkGenes], "Every chunk's genes.")},
+        parameters={},
+        outputs=CALLED,
+    )
+
+
 def _register_annotation(plugin: Plugin) -> None:
     register_action(
         plugin,
         actions.annotate_kos,
         "Annotate proteins with KEGG Orthology",
-        inputs={"sequences": SEQUENCES, "db": DB},
+        inputs={
+            "sequences": Field(
+                SEQUENCES.type | ASSEMBLIES.type,
+                "Proteins; genes to translate; or contigs or genomes, whose genes are called.",
+            ),
+            "db": DB,
+        },
         parameters={"search": SEARCH, **RULE, **SPLITTING, "threads": THREADS},
         outputs={"hits": HITS, **CALLS},
         citations=("aramaki2020", "eddy2011", "larralde2023"),
@@ -139,6 +204,15 @@ def _register_annotation(plugin: Plugin) -> None:
         outputs=CALLS,
         citations=("aramaki2020",),
         examples=(examples.switch_to_top_hits,),
+    )
+    register_action(
+        plugin,
+        actions.summarize_kos,
+        "Summarize KO assignments",
+        inputs={"assignments": ASSIGNMENTS},
+        parameters={},
+        citations=("hunter2007",),
+        examples=(examples.summarize_a_proteome,),
     )
 
 

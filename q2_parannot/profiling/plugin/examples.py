@@ -49,6 +49,7 @@ def count_genes_then_more_strictly(use: Any) -> None:
         min_identity=0.97,
     )
     stats.assert_has_line_matching("manifest.json", r' +"min_identity": 0.97,')
+    run(use, "summarize_profiles", ["visualization"], stats=stats)
 
 
 def profile_species_then_genera(use: Any) -> None:

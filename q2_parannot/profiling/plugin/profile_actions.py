@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 import biom
 import pandas as pd
@@ -13,6 +14,7 @@ from .. import gene_profile, marker_profile
 from ..counting import Filters
 from ..marker_tree import MarkerSettings
 from ..profiles import UNCLASSIFIED, Profiles
+from ..summary import write_summary
 from .align_actions import CHUNK_SIZE, align_reads
 from .formats import (
     GeneCatalogDirFmt,
@@ -190,6 +192,13 @@ def profile_marker_hits(
         pd.Series(labels, name="Taxon").rename_axis("Feature ID"),
         stats,
     )
+
+
+def summarize_profiles(
+    output_dir: str, stats: ParannotProfileStatsDirFmt, rank: str = "species"
+) -> None:
+    """Show where each sample's reads went, and its composition."""
+    write_summary(stats.read(), rank, Path(output_dir))
 
 
 def _table(profiles: Profiles, level: str, value: str) -> biom.Table:

@@ -234,3 +234,16 @@ def _register_profiling(plugin: Plugin) -> None:
         outputs={**MARKER_TABLES, "stats": STATS},
         citations=("truong2015", "blancomiguez2023"),
     )
+    register_action(
+        plugin,
+        profile_actions.summarize_profiles,
+        "Summarize read fate and composition",
+        inputs={"stats": STATS},
+        parameters={
+            "rank": MARKER_SETTINGS["rank"]._replace(
+                help="The rank to draw. A gene catalogue has only species."
+            )
+        },
+        citations=("hunter2007",),
+        examples=(examples.count_genes_then_more_strictly,),
+    )

@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from q2_parannot.download import unpack
 from q2_parannot.fasta import read_fasta
 from q2_parannot.ko.example_data import write_example_kofam, write_example_proteins
 from q2_parannot.ko.kofam_folder import import_kofam
@@ -55,16 +54,3 @@ def sample_folder(database, tmp_path_factory):
     write_fasta(folder / "no hits.faa", others[2:])
     write_fasta(folder / "empty.faa", [])
     return folder
-
-
-@pytest.fixture(scope="session")
-def real_kofam_folder(data, tmp_path_factory):
-    folder, archive = tmp_path_factory.mktemp("real-kofam"), data / "kofam/kofam-subset.tar.gz"
-    unpack(archive, folder, lambda name: name == "ko_list")
-    unpack(archive, folder / "profiles", lambda name: name.endswith(".hmm"))
-    return folder
-
-
-@pytest.fixture(scope="session")
-def real_database(real_kofam_folder, tmp_path_factory):
-    return import_kofam(real_kofam_folder, tmp_path_factory.mktemp("real-database"))

@@ -10,7 +10,7 @@ from q2_parannot.ko.gene_sets import GeneSetList, classify
 from q2_parannot.ko.hits import KOHits, gather_hits
 from q2_parannot.ko.rules import Rule
 from q2_parannot.ko.search import HITS_FILE, search_chunk
-from q2_parannot.ko.split import RECORDS_FILE, split_proteins
+from q2_parannot.ko.split import LENGTHS_FILE, RECORDS_FILE, split_proteins
 
 from ..support import new_folder
 
@@ -66,6 +66,8 @@ def stored_hits(folder, rows, thresholds, samples, group_size=None):
         "threshold": pa.array([thresholds[name] for name in names], "f8"),
         "score_type": ["full"] * len(names),
         "definition": [""] * len(names),
+        "has_profile": [True] * len(names),
+        "assessable": [thresholds[name] is not None for name in names],
     }
     pq.write_table(pa.table(kos), folder / KOS_FILE)
     schema = pa.schema(dict.fromkeys(["sample_id", "sequence_header", "sequence_hash"], "str"))
@@ -78,14 +80,20 @@ def stored_hits(folder, rows, thresholds, samples, group_size=None):
                         schema=schema,
                     )
                 )
+    np.full(sum(map(len, samples.values())), 100, "<i4").tofile(folder / LENGTHS_FILE)
     summaries = [
-        {"sample_id": name, "input_type": "protein", "records": len(h)}
+        {
+            "sample_id": name,
+            "input_type": "protein",
+            "records": len(h),
+            "records_with_inner_stops": 0,
+        }
         for name, h in samples.items()
     ]
     return KOHits.finish(
         folder,
-        database={"sha256": "0"},
-        search={"coverage": None},
+        database={"sha256": "0", "release": None},
+        search={"coverage": None, "mode": "exhaustive", "pyhmmer": "0"},
         marks={},
         input={"samples": summaries},
     )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..errors import InputError, first_few
-from ..text import COMPRESSION_ENDINGS
+from .errors import InputError, first_few
+from .text import COMPRESSION_ENDINGS
 
 
 def files_like(folder: Path, pattern: str) -> list[Path]:

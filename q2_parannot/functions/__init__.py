@@ -1,0 +1,1 @@
+"""From genes and reads to function: KO abundances, modules and pathways."""

@@ -1,0 +1,28 @@
+"""A catalogue's sequences, as profile-functions needs them before and after aligning."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from ..errors import InputError
+from ..fasta import format_record, read_fasta
+from ..ko.gene_sets import ONLY_SAMPLE, StoredGeneSets
+from ..ko.proteins import read_proteins
+from ..profiling.catalog import NO_SPECIES, GeneCatalog, write_catalog
+
+
+def describe_genes(fasta: Path, genetic_code: int, folder: Path) -> GeneCatalog:
+    """List the genes, refusing now whatever annotation would refuse after the long alignment."""
+    if not sum(1 for _ in read_proteins(fasta, True, genetic_code)):
+        raise InputError("The gene catalogue holds no sequences.")
+    genes = ((record.id, len(record.sequence), NO_SPECIES) for record in read_fasta(fasta))
+    return write_catalog(folder, genes, source=fasta, species_list=None)
+
+
+def select_genes(fasta: Path, ids: Collection[str], folder: Path) -> StoredGeneSets:
+    with (folder / f"{ONLY_SAMPLE}.fna").open("wb") as file:
+        file.writelines(
+            format_record(record.header, record.sequence)
+            for record in read_fasta(fasta)
+            if record.id in ids
+        )
+    return StoredGeneSets.finish(folder, vetted=True)

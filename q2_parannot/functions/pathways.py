@@ -1,0 +1,51 @@
+"""Collapsing a KO table to KEGG's pathways."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from ..errors import InputError, first_few
+from .abundances import Abundances, regroup
+from .kegg_files import Membership
+from .ko_tables import ko_names
+from .quantify import UNANNOTATED
+
+NO_PATHWAY = "no_pathway"
+
+
+def collapse(
+    table: Abundances,
+    memberships: list[Membership],
+    multi_pathway: str,
+    exclude_categories: Collection[str] = (),
+) -> tuple[Abundances, dict[str, str]]:
+    """The pathway table, and the lineage of each of its features."""
+    pathways_of: defaultdict[str, set[str]] = defaultdict(set, {UNANNOTATED: {UNANNOTATED}})
+    lineages = {UNANNOTATED: "Unannotated", NO_PATHWAY: "In no pathway"}
+    for member in _outside(memberships, exclude_categories):
+        pathways_of[member.KO].add(member.pathway)
+        levels = (member.category, member.subcategory, member.name)
+        lineages.setdefault(member.pathway, "; ".join(text.replace(";", ",") for text in levels))
+    links = [
+        (row, pathway)
+        for row, ko in enumerate(ko_names(table))
+        for pathway in sorted(pathways_of[ko]) or [NO_PATHWAY]
+    ]
+    rows, pathways = np.array([row for row, _ in links], int), [name for _, name in links]
+    # A table of shares is whole only if each sample has one KO, and must not be rounded then.
+    are_counts = table.is_whole and table.totals().max(initial=0) > 1
+    collapsed = regroup(table, rows, pathways, multi_pathway == "split", are_counts)
+    return collapsed, {name: lineages[name] for name in collapsed.features}
+
+
+def _outside(memberships: list[Membership], categories: Collection[str]) -> list[Membership]:
+    known = {name.lower() for member in memberships for name in member[:2]}
+    if unknown := [name for name in categories if name.lower() not in known]:
+        broadest = dict.fromkeys(member.category for member in memberships)
+        raise InputError(
+            f"The hierarchy has no category {first_few(map(repr, unknown))}. Its broadest are: "
+            f"{first_few(broadest, 10)}."
+        )
+    excluded = {name.lower() for name in categories}
+    return [m for m in memberships if excluded.isdisjoint(name.lower() for name in m[:2])]

@@ -1,0 +1,77 @@
+"""Usage examples. They run offline, on made-up genes, reads and modules."""
+
+from typing import Any
+
+import pandas as pd
+from qiime2 import Artifact
+
+from ...framework.examples import imported, run
+from ...ko.plugin.examples import database
+from .. import example_data
+
+_PROFILE = "ko_table gene_counts assignments ko_abundance ko_stats read_stats ko_hits read_hits"
+
+
+def _profile(use: Any) -> Any:
+    reads = imported(
+        "SampleData[SequencesWithQuality]", "SoapMetaSFastqList", example_data.write_example_reads
+    )
+    genes = imported("FeatureData[Sequence]", "DNAFASTAFormat", example_data.write_example_genes)
+    return run(
+        use,
+        "profile_functions",
+        _PROFILE.split(),
+        reads=use.init_artifact("reads", reads),
+        genes=use.init_artifact("genes", genes),
+        db=database(use),
+    )
+
+
+def _table_and_definitions(use: Any) -> dict[str, Any]:
+    def table() -> Artifact:
+        counts = pd.DataFrame({"K90001": [5, 0], "K90003": [2, 7]}, index=["gut", "soil"])
+        return Artifact.import_data("FeatureTable[Frequency]", counts)
+
+    definitions = imported("KeggDefinitions", "KeggFolder", example_data.write_example_definitions)
+    return {
+        "ko_table": use.init_artifact("ko_table", table),
+        "definitions": use.init_artifact("definitions", definitions),
+    }
+
+
+def from_reads_to_kos(use: Any) -> None:
+    _profile(use).assignments.assert_has_line_matching("manifest.json", r' +"calls": 2')
+
+
+def count_each_gene_for_its_best_ko(use: Any) -> None:
+    profile = _profile(use)
+    inputs = {"assignments": profile.assignments, "table": profile.gene_counts}
+    outputs = ["ko_table", "ko_abundance", "stats"]
+    *_, stats = run(use, "quantify_kos", outputs, prefix="best_", **inputs, multi_ko="best")
+    stats.assert_has_line_matching("manifest.json", r' "multi_ko": "best",')
+
+
+def divide_kos_among_species(use: Any) -> None:
+    profile = _profile(use)
+    catalog = imported("GeneCatalog", "CatalogFolder", example_data.write_example_catalog)
+    [table] = run(
+        use,
+        "stratify_kos",
+        ["stratified_table"],
+        assignments=profile.assignments,
+        table=profile.gene_counts,
+        catalog=use.init_artifact("catalog", catalog),
+    )
+    table.assert_output_type("FeatureTable[Frequency]")
+
+
+def score_and_draw_modules(use: Any) -> None:
+    [completeness] = run(use, "score_modules", ["completeness"], **_table_and_definitions(use))
+    completeness.assert_has_line_matching("manifest.json", r' +"soil"')
+    run(use, "summarize_modules", ["visualization"], completeness=completeness)
+
+
+def add_up_by_pathway(use: Any) -> None:
+    outputs = ["pathway_table", "pathway_names"]
+    _, names = run(use, "collapse_pathways", outputs, **_table_and_definitions(use))
+    names.assert_has_line_matching("taxonomy.tsv", r"ko90010\tExamples; Made up; An example")

@@ -1,0 +1,42 @@
+"""Semantic types, and the formats that they are stored in and imported from."""
+
+from qiime2.plugin import SemanticType
+
+from ...framework.formats import Folder, StoredFormat
+from ..definitions import KeggDefinitions as Definitions
+from ..module_scores import ModuleCompleteness
+from ..quantify import KOStats
+
+KeggDefinitions = SemanticType("KeggDefinitions")
+KeggModuleCompleteness = SemanticType("KeggModuleCompleteness")
+KofamStats = SemanticType("KofamStats")
+
+
+class KeggDefinitionsDirFmt(StoredFormat[Definitions]):
+    """KEGG's module definitions, and the KOs of its pathways."""
+
+    STORED = Definitions
+
+
+class KeggModuleCompletenessDirFmt(StoredFormat[ModuleCompleteness]):
+    """How complete each module is in each sample, and what it lacks."""
+
+    STORED = ModuleCompleteness
+
+
+class KofamStatsDirFmt(StoredFormat[KOStats]):
+    """How much of each sample is on genes with a KO."""
+
+    STORED = KOStats
+
+
+class KeggFolder(Folder):
+    """A table or flat file of KEGG's modules, its KO hierarchy, or both."""
+
+
+STORED_TYPES = {
+    KeggDefinitions: KeggDefinitionsDirFmt,
+    KeggModuleCompleteness: KeggModuleCompletenessDirFmt,
+    KofamStats: KofamStatsDirFmt,
+}
+EXCHANGE_FORMATS = (KeggFolder,)

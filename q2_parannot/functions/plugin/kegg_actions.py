@@ -1,0 +1,66 @@
+"""The actions on modules and pathways. Each docstring is the help that users see."""
+
+from functools import partial
+from pathlib import Path
+
+import biom
+import pandas as pd
+from q2_types.feature_table import BIOMV210Format
+
+from ...errors import InputError
+from ...framework.formats import written
+from ...ko.database import STAMP_PREFIX
+from .. import module_scores
+from ..definitions import KEGG_API, fetch_definitions
+from ..ko_tables import Assessable
+from ..pathways import collapse
+from ..summary import write_summary
+from .formats import KeggDefinitionsDirFmt, KeggModuleCompletenessDirFmt
+from .tables import from_biom, to_biom
+
+
+def fetch_kegg_definitions(url: str = KEGG_API) -> KeggDefinitionsDirFmt:
+    """Download KEGG's module definitions and KO hierarchy, which takes a minute or two. KEGG
+    provides its API for academic use only."""
+    return written(KeggDefinitionsDirFmt, partial(fetch_definitions, url=url))
+
+
+def score_modules(
+    ko_table: BIOMV210Format, definitions: KeggDefinitionsDirFmt, db: Assessable | None = None
+) -> KeggModuleCompletenessDirFmt:
+    """Score how complete each KEGG module is in each sample, from 0 to 1, and list the steps that
+    it lacks. A KO is present if its value is above zero; copies add nothing."""
+    table = biom.load_table(str(ko_table))  # with its ID, which q2-types would drop
+    stamp = str(table.table_id)
+    if db and stamp.startswith(STAMP_PREFIX) and stamp != db.stamp:
+        raise InputError(
+            f"The table was made with {stamp}, not {db.stamp}. Give that database, or the "
+            "assignments behind the table."
+        )
+    return written(
+        KeggModuleCompletenessDirFmt,
+        partial(module_scores.score_modules, from_biom(table), definitions.read(), db),
+    )
+
+
+def summarize_modules(
+    output_dir: str, completeness: KeggModuleCompletenessDirFmt, min_completeness: float = 0.5
+) -> None:
+    """Show module completeness as a heatmap for each class of module."""
+    write_summary(completeness.read(), min_completeness, Path(output_dir))
+
+
+def collapse_pathways(
+    ko_table: biom.Table,
+    definitions: KeggDefinitionsDirFmt,
+    multi_pathway: str = "split",
+    exclude_categories: list[str] | None = None,
+) -> tuple[biom.Table, pd.Series]:
+    """Add up a KO table by KEGG pathway. A value for a pathway does not show that the whole
+    pathway is there: score-modules answers that."""
+    table, lineages = collapse(
+        from_biom(ko_table), definitions.read().memberships, multi_pathway, exclude_categories or ()
+    )
+    if not lineages:
+        raise InputError("The KO table is empty, so there is nothing to collapse.")
+    return to_biom(table), pd.Series(lineages, name="Taxon").rename_axis("Feature ID")

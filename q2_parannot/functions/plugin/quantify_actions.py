@@ -1,0 +1,128 @@
+"""The actions that give KO abundances. Each docstring is the help that users see."""
+
+from functools import partial
+
+import biom
+from q2_types.feature_data import DNAFASTAFormat
+from q2_types.feature_table import BIOMV210Format
+
+from ...framework.feature_tables import stamped
+from ...framework.formats import location, written
+from ...framework.scatter import Artifact, Context, action
+from ...ko.plugin import actions as ko
+from ...ko.plugin.formats import GeneSetsDirFmt, KofamAssignmentsDirFmt
+from ...profiling.plugin import align_actions
+from ...profiling.plugin.formats import GeneCatalogDirFmt
+from ...profiling.plugin.profile_actions import profile_genes
+from ..genes import describe_genes, select_genes
+from ..quantify import AnnotatedGenes
+from .formats import KofamStatsDirFmt
+from .tables import from_biom, to_biom
+
+
+def quantify_kos(
+    assignments: KofamAssignmentsDirFmt,
+    table: biom.Table,
+    multi_ko: str = "split",
+    keep_unannotated: bool = False,
+) -> tuple[BIOMV210Format, BIOMV210Format, KofamStatsDirFmt]:
+    """Add up the counts of genes by their KOs. The table's features must be the IDs of the
+    annotated sequences."""
+    calls = assignments.read()
+    genes = AnnotatedGenes(from_biom(table), calls, multi_ko)
+    return (
+        stamped(to_biom(genes.counts(keep_unannotated)), calls.stamp),
+        stamped(to_biom(genes.shares(keep_unannotated)), calls.stamp),
+        written(KofamStatsDirFmt, genes.write_stats),
+    )
+
+
+def stratify_kos(
+    assignments: KofamAssignmentsDirFmt,
+    table: biom.Table,
+    catalog: GeneCatalogDirFmt,
+    multi_ko: str = "split",
+    keep_unannotated: bool = False,
+) -> BIOMV210Format:
+    """As quantify-kos, but with each KO's counts divided among the species that carry its genes."""
+    calls = assignments.read()
+    genes = AnnotatedGenes(from_biom(table), calls, multi_ko)
+    return stamped(to_biom(genes.counts_by_species(catalog.read(), keep_unannotated)), calls.stamp)
+
+
+def profile_functions(
+    ctx: Context,
+    reads: Artifact,
+    genes: Artifact,
+    db: Artifact,
+    index: Artifact = None,
+    annotate_all: bool = False,
+    search: str = "fast",
+    rule: str = "threshold",
+    genetic_code: int = 11,
+    multi_ko: str = "split",
+    keep_unannotated: bool = False,
+    min_mapq: int = 0,
+    min_identity: float = 0.0,
+    min_alignment_length: int = 0,
+    preset: str = "very-sensitive",
+    as_pairs: bool = True,
+    chunk_size: int = align_actions.CHUNK_SIZE,
+    gene_chunk_size: int = ko.CHUNK_SIZE,
+    threads: int = 1,
+) -> tuple[Artifact, ...]:
+    """Align shotgun reads to a gene catalogue, annotate the genes that received reads, and add
+    up the reads by KO. The unit is the read: each mate of a pair counts as one."""
+    [catalog] = action(ctx, _describe_genes)(genes=genes, genetic_code=genetic_code)
+    if index is None:
+        [index] = action(ctx, align_actions.build_read_index)(reference=genes, threads=threads)
+    gene_counts, *_, read_hits, read_stats = action(ctx, profile_genes)(
+        reads=reads,
+        index=index,
+        catalog=catalog,
+        min_mapq=min_mapq,
+        min_identity=min_identity,
+        min_alignment_length=min_alignment_length,
+        preset=preset,
+        as_pairs=as_pairs,
+        chunk_size=chunk_size,
+        threads=threads,
+    )
+    if not annotate_all:
+        [genes] = action(ctx, _select_genes)(genes=genes, table=gene_counts)
+    ko_hits, assignments, _ = action(ctx, ko.annotate_kos)(
+        sequences=genes,
+        db=db,
+        search=search,
+        rule=rule,
+        genetic_code=genetic_code,
+        chunk_size=gene_chunk_size,
+        threads=threads,
+    )
+    ko_table, ko_abundance, ko_stats = action(ctx, quantify_kos)(
+        assignments=assignments,
+        table=gene_counts,
+        multi_ko=multi_ko,
+        keep_unannotated=keep_unannotated,
+    )
+    return (
+        ko_table,
+        gene_counts,
+        assignments,
+        ko_abundance,
+        ko_stats,
+        read_stats,
+        ko_hits,
+        read_hits,
+    )
+
+
+def _describe_genes(genes: DNAFASTAFormat, genetic_code: int) -> GeneCatalogDirFmt:
+    """Check that the sequences are genes, and list their lengths."""
+    return written(GeneCatalogDirFmt, partial(describe_genes, location(genes), genetic_code))
+
+
+def _select_genes(genes: DNAFASTAFormat, table: biom.Table) -> GeneSetsDirFmt:
+    """Keep the genes that received reads."""
+    ids = set(table.ids("observation"))
+    return written(GeneSetsDirFmt, partial(select_genes, location(genes), ids))

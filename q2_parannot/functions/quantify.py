@@ -1,0 +1,143 @@
+"""From a gene-by-sample table and the genes' KOs to KO-by-sample tables."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from ..errors import InputError, first_few
+from ..ko.assignments import KOAssignments
+from ..profiling.catalog import GeneCatalog
+from ..stored import StoredFolder
+from .abundances import Abundances, regroup
+
+MULTI_KO_RULES = ("split", "best", "each")
+UNANNOTATED = "unannotated"
+STATS_FILE = "stats.parquet"
+
+logger = logging.getLogger(__name__)
+
+
+class KOStats(StoredFolder):
+    """How much of each sample has a KO."""
+
+    FORMAT = "ko-stats"
+    VERSION = 1
+
+    @property
+    def stats(self) -> pa.Table:
+        return pq.read_table(self.folder / STATS_FILE)
+
+
+class AnnotatedGenes:
+    """A table's genes, joined by ID to their lengths and KOs."""
+
+    def __init__(self, table: Abundances, assignments: KOAssignments, multi_ko: str) -> None:
+        self._table = table = table.observed()
+        self._assignments = assignments
+        self._multi_ko = multi_ko
+        self._ids = pa.array(table.features, pa.string())
+        self._lengths = 3 * assignments.protein_lengths[_records_of(self._ids, assignments)]
+
+        calls = _calls_of(self._ids, assignments)
+        self._ko_counts = np.bincount(calls["row"].to_numpy(), minlength=len(self._ids))
+        if multi_ko == "best":
+            calls = calls.filter(pc.equal(calls["rank"], 1))
+        bare = np.flatnonzero(self._ko_counts == 0)
+        self._rows = np.concatenate([calls["row"].to_numpy(), bare])
+        self._kos = calls["KO"].to_pylist() + [UNANNOTATED] * len(bare)
+
+    def counts(self, keep_unannotated: bool) -> Abundances:
+        counts = self._by(self._kos, self._table)
+        return counts if keep_unannotated else counts.without(UNANNOTATED)
+
+    def shares(self, keep_unannotated: bool) -> Abundances:
+        """Of the counts per base, since a longer gene draws more reads."""
+        per_base = sparse.diags(1 / self._lengths) @ self._table.values
+        depths = regroup(
+            self._table._replace(values=per_base), self._rows, self._kos, self._splits, whole=False
+        )
+        return (depths if keep_unannotated else depths.without(UNANNOTATED)).shares()
+
+    def counts_by_species(self, catalog: GeneCatalog, keep_unannotated: bool) -> Abundances:
+        """Features are named "KO|species"."""
+        genes = catalog.genes
+        genes = genes.filter(pc.is_in(genes["name"], self._ids))
+        places = pc.index_in(self._ids, genes["name"].combine_chunks())
+        if places.null_count:
+            raise InputError(
+                f"The catalogue lacks {places.null_count:,} of the table's genes, such as "
+                f"{first_few(self._ids.filter(places.is_null())[:3])}. Use the catalogue that "
+                "the reads were counted on."
+            )
+        species = genes["species"].take(places).take(self._rows).to_pylist()
+        strata = [f"{ko}|{name}" for ko, name in zip(self._kos, species, strict=True)]
+        counts = self._by(strata, self._table)
+        kept = [keep_unannotated or not f.startswith(f"{UNANNOTATED}|") for f in counts.features]
+        return counts.subset(np.array(kept, bool))
+
+    def write_stats(self, folder: Path) -> KOStats:
+        total, unannotated, several = (
+            self._table.subset(genes).totals()
+            for genes in (self._ko_counts >= 0, self._ko_counts == 0, self._ko_counts > 1)
+        )
+        share = np.divide(unannotated, total, out=np.zeros(len(total)), where=total > 0)
+        stats = {
+            "sample_id": pa.array(self._table.samples, pa.string()),
+            "total": total,
+            "annotated": total - unannotated,
+            "unannotated": unannotated,
+            "unannotated_share": pa.array(share, mask=total == 0),
+            "on_genes_with_several_kos": several,
+        }
+        pq.write_table(pa.table(stats), folder / STATS_FILE)
+        if total.any():
+            logger.warning(f"{unannotated.sum() / total.sum():.1%} is on genes without a KO.")
+        facts = {key: self._assignments.manifest[key] for key in ("database", "rule")}
+        return KOStats.finish(folder, multi_ko=self._multi_ko, **facts)
+
+    @property
+    def _splits(self) -> bool:
+        return self._multi_ko == "split"
+
+    def _by(self, groups: list[str], table: Abundances) -> Abundances:
+        return regroup(table, self._rows, groups, self._splits, table.is_whole)
+
+
+def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
+    """For each ID, the number of a record that has it."""
+    schema = pa.schema({"sequence_id": pa.string(), "sequence_hash": pa.string()})
+    records = pa.Table.from_batches(
+        (batch.select(schema.names) for batch in assignments.records()), schema
+    )
+    rows = pc.index_in(records["sequence_id"], ids).fill_null(-1).to_numpy()
+    known = np.flatnonzero(rows >= 0)
+    record_of = np.full(len(ids), -1)
+    record_of[rows[known]] = known
+    if len(unknown := ids.filter(record_of < 0)):
+        raise InputError(
+            f"{len(unknown):,} of the table's {len(ids):,} genes were not among the annotated "
+            f"sequences, such as {first_few(unknown[:3])}. Those have IDs such as "
+            f"{first_few(records['sequence_id'][:3])}. The table's features must be the first "
+            "words of the headers that annotate-kos was given."
+        )
+    hashes = records["sequence_hash"]
+    differs = pc.not_equal(hashes.take(known), hashes.take(record_of[rows[known]])).to_numpy()
+    if differs.any():
+        raise InputError(
+            "These IDs each name several different sequences, so their counts have no one KO: "
+            f"{first_few(ids.take(np.unique(rows[known][differs])))}. Give every gene an ID of "
+            "its own, and annotate again."
+        )
+    return record_of
+
+
+def _calls_of(ids: pa.Array, assignments: KOAssignments) -> pa.Table:
+    """Each `KO` and `rank` of each `row` of `ids`, once even if several samples have the gene."""
+    calls = assignments.call_table("sequence_id", "KO", "rank")
+    calls = calls.append_column("row", pc.index_in(calls["sequence_id"], ids)).drop_null()
+    return calls.group_by(["row", "KO", "rank"], use_threads=False).aggregate([])

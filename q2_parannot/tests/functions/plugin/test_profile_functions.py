@@ -1,0 +1,154 @@
+from collections import Counter
+
+import biom
+import numpy as np
+import pandas as pd
+import pytest
+from qiime2 import Artifact, Metadata
+
+from q2_parannot.errors import InputError
+from q2_parannot.fasta import read_fasta
+from q2_parannot.functions import example_data
+from q2_parannot.ko.example_data import write_example_contigs, write_example_kofam
+
+from ...support import executor, gunzipped, gunzipped_lines, new_folder, write_fasta
+
+pytestmark = pytest.mark.plugin
+
+
+def genes_from(path):
+    return Artifact.import_data("FeatureData[Sequence]", str(path))
+
+
+def reads_from(folder, line, kind="SequencesWithQuality"):
+    (folder / "reads.list").write_text(line)
+    listing = str(folder / "reads.list")
+    return Artifact.import_data(f"SampleData[{kind}]", listing, "SoapMetaSFastqList")
+
+
+@pytest.fixture(scope="module")
+def real_db(real_database):
+    return Artifact.import_data("KofamDB", str(real_database.folder))
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    example_data.write_example_reads(folder)
+    (folder / "blank.fastq").touch()
+    genes = example_data.example_genes()
+    # Reads cannot tell the twins apart, and must still count for their KO.
+    records = [*genes.items(), ("twin", genes["KR"]), ("unread", "ATG" + "GCA" * 50)]
+    kofam = write_example_kofam(folder / "kofam")
+    return {
+        "reads": reads_from(folder, "1\tgut\tgut.fastq\n1\tblank\tblank.fastq\n"),
+        "genes": genes_from(write_fasta(folder / "genes.fasta", records)),
+        "db": Artifact.import_data("KofamDB", str(kofam), "KofamFolder"),
+    }
+
+
+@pytest.mark.parametrize(
+    "kind, options, records",
+    [
+        ("serial", {"annotate_all": True}, 4),
+        ("threads", {"chunk_size": 300, "gene_chunk_size": 1}, 3),
+    ],
+)
+def test_reads_to_kos(kind, options, records, example, actions, tmp_path):
+    with executor(kind, tmp_path) as call:
+        results = call(actions["profile_functions"], **example, **options)
+    lengths = {name: len(bases) for name, bases in example_data.example_genes().items()}
+    assert results.ko_table.view(pd.DataFrame).to_dict("index") == {
+        "blank": {"KR": 0, "LuxC": 0},
+        "gut": {"KR": lengths["KR"], "LuxC": lengths["LuxC"] // 3},
+    }
+    assert results.ko_abundance.view(pd.DataFrame).loc["gut"].tolist() == pytest.approx(
+        [0.75, 0.25]
+    )
+    assert results.ko_stats.view(Metadata).to_dataframe().loc["gut", "unannotated_share"] == 0
+    results.assignments.export_data(tmp_path / "out")
+    assert len(pd.read_parquet(tmp_path / "out/sequence-metadata-map.parquet")) == records
+
+
+def test_no_read_on_any_gene_is_a_result(example, actions, tmp_path):
+    genes = genes_from(write_fasta(tmp_path / "g.fasta", [("unread", "ATG" + "GCA" * 50)]))
+    results = actions["profile_functions"](**example | {"genes": genes})
+    table = results.ko_table.view(biom.Table)
+    assert list(table.ids()) == ["blank", "gut"] and table.sum() == 0
+
+
+def test_contigs_are_refused_before_aligning(example, actions, tmp_path):
+    contigs = genes_from(write_example_contigs(tmp_path) / "gut_contigs.fasta")
+    with pytest.raises(InputError, match="like a contig"):
+        actions["profile_functions"](**example | {"genes": contigs})
+
+
+def test_modules_and_pathways_from_a_ko_table(example, actions, tmp_path):
+    source = example_data.write_example_definitions(new_folder(tmp_path))
+    definitions = Artifact.import_data("KeggDefinitions", str(source), "KeggFolder")
+    frame = pd.DataFrame({"K90001": [0.25], "K90009": [0.75]}, index=["001"])
+    table = Artifact.import_data("FeatureTable[RelativeFrequency]", frame)
+    [completeness] = actions["score_modules"](table, definitions, example["db"])
+    assert completeness.view(Metadata).to_dataframe().to_dict() == {"M90001": {"001": 0.5}}
+    assert completeness.view(pd.DataFrame)["unassessable_kos"].tolist() == ["K90003,K90004"]
+
+    pathways, _ = actions["collapse_pathways"](table, definitions)
+    assert str(pathways.type) == "FeatureTable[RelativeFrequency]"
+    assert pathways.view(pd.DataFrame).loc["001"].to_dict() == {"ko90010": 0.25, "no_pathway": 0.75}
+
+    [fewer] = actions["filter_kofam"](example["db"], kos=["KR"])
+    with pytest.raises(InputError, match="The table was made with KOfam SHA-256"):
+        actions["score_modules"](actions["profile_functions"](**example)[0], definitions, fewer)
+
+
+def test_simulated_depths_come_back_as_ko_proportions(data, real_db, actions, tmp_path):
+    """The truth comes from KofamScan's calls, and from the depths that the reads were drawn at."""
+    kos_of = {}
+    for line in gunzipped_lines(data / "kofam/expected/mjannaschii_cds.mapper.tsv.gz"):
+        gene, *ko = line.split("\t")
+        kos_of.setdefault(gene, []).extend(ko)
+    records = enumerate(read_fasta(data / "kofam/nucleotide/mjannaschii_cds.fna.gz"))
+    genes = {r.id: r.sequence.decode() for n, r in records if kos_of[r.id] or n % 40 == 0}
+    rng = np.random.default_rng(0)
+    depth_of = dict(zip(genes, rng.choice([5, 20, 80], len(genes)), strict=True))
+    depths, expected_reads, reads = Counter(), Counter(), []
+    for name, bases in genes.items():
+        mean = depth_of[name] * len(bases) / 100
+        for start in rng.integers(0, len(bases) - 99, rng.poisson(mean)):
+            reads.append((f"r{len(reads)}", bases[start : start + 100]))
+        for ko in kos_of[name] or ["unannotated"]:
+            depths[ko] += depth_of[name] / max(1, len(kos_of[name]))
+            expected_reads[ko] += mean / max(1, len(kos_of[name]))
+    write_fasta(tmp_path / "reads.fasta", reads)
+
+    results = actions["profile_functions"](
+        reads_from(tmp_path, "1\ts\treads.fasta\n"),
+        genes_from(write_fasta(tmp_path / "genes.fasta", genes.items())),
+        real_db,
+        keep_unannotated=True,
+    )
+    counts, shares = (
+        t.view(pd.DataFrame).loc["s"] for t in (results.ko_table, results.ko_abundance)
+    )
+    assert counts.sum() == len(reads) and set(counts.index) == set(depths) and len(depths) > 25
+    for ko, mean in expected_reads.items():
+        four_sigmas = 4 / np.sqrt(mean)
+        assert counts[ko] == pytest.approx(mean, rel=four_sigmas)
+        assert shares[ko] == pytest.approx(depths[ko] / depths.total(), rel=four_sigmas)
+
+
+def test_a_real_sample_is_counted_as_by_soapmetas(data, real_db, actions, tmp_path):
+    shotgun = data / "profiling"
+    mates = "\t".join(str(shotgun / f"reads/sample1_R{n}.fastq.gz") for n in (1, 2))
+    results = actions["profile_functions"](
+        reads_from(tmp_path, f"1\tsample1\t{mates}\n", "PairedEndSequencesWithQuality"),
+        genes_from(gunzipped(shotgun / "comg_genes/genes.fna.gz", tmp_path)),
+        real_db,
+        min_mapq=6,
+    )
+    lines = (shotgun / "comg_genes/expected_soapmetas/sample1.markers.abundance").read_text()
+    rows = [line.split("\t") for line in lines.splitlines() if line.startswith("SGB")]
+    reads_on = {row[0]: int(row[1]) for row in rows}
+    assert results.gene_counts.view(pd.DataFrame).loc["sample1"].to_dict() == reads_on
+    annotated = set(results.assignments.view(pd.DataFrame)["sequence_id"])
+    assert results.ko_table.view(biom.Table).sum() == sum(map(reads_on.get, annotated)) > 0
