@@ -1,10 +1,10 @@
 PYTHON ?= python3
 ENV := .venv
 OLD_ENV := .venv-2024.5
-RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt *.toml))
+RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt)) recipes/parsl/workstation.toml
 KERNEL := $(wildcard q2_parannot/*/*/*.[ch]) setup.py pyproject.toml
 
-.PHONY: env demo test test-2024.5 test-tools lint bench
+.PHONY: env demo test test-2024.5 test-cluster test-tools lint bench
 
 env: $(ENV)/.ready
 
@@ -16,6 +16,10 @@ test: env
 
 test-2024.5: $(OLD_ENV)/.ready
 	$(OLD_ENV)/bin/python -m pytest --numprocesses 2 -m plugin
+
+test-cluster: env
+	$(PYTHON) recipes/environment/test_tools.py slurm
+	$(ENV)/bin/python -m pytest -m cluster
 
 # A cross-compiler and an emulator for the prefilter's other architecture, and a browser.
 test-tools:
@@ -29,7 +33,7 @@ lint: env
 
 bench: env
 	-$(PYTHON) recipes/environment/peers.py $(ENV)/opt
-	TQDM_DISABLE=1 $(ENV)/bin/python -m benchmarks $(BENCH)
+	$(ENV)/bin/python -m benchmarks $(BENCH)
 
 $(OLD_ENV)/.built: FRAMEWORK := --framework 2024.5
 $(ENV)/.built $(OLD_ENV)/.built: $(RECIPE)

@@ -11,16 +11,20 @@ from . import (
     blast_grid,
     blast_merge,
     ko_search,
+    ko_study,
     marker_profile,
     read_alignment,
     refinement,
+    task_overhead,
     taxdump,
 )
 
 BENCHMARKS = {
     "ko-search": ko_search.run,
+    "ko-study": ko_study.run,
     "blast-grid": blast_grid.run,
     "blast-merge": blast_merge.run,
+    "task-overhead": task_overhead.run,
     "taxdump": taxdump.run,
     "refinement": refinement.run,
     "read-alignment": read_alignment.run,

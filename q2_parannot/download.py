@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-import pooch
-
 from .errors import InputError
 
 RETRIES = 4
@@ -15,6 +13,8 @@ RETRIES = 4
 
 def download(base_url: str, name: str, folder: Path, progress: bool = True) -> Path:
     """Download one file, trying again if the connection fails."""
+    import pooch  # slow to load, and few actions download
+
     source = pooch.create(folder, base_url, registry={name: None}, retry_if_failed=RETRIES)
     try:
         return Path(source.fetch(name, progressbar=progress))

@@ -1,5 +1,6 @@
 """The one way to run an external program."""
 
+import errno
 import os
 import shlex
 import shutil
@@ -44,6 +45,8 @@ def program_output(
             )
             log.seek(max(0, log.tell() - 2000))
             last_words = log.read().decode(errors="replace").strip().splitlines()[-8:]
+            if shutil.disk_usage(cwd).free < 2**20:  # which few programs say in plain words
+                raise OSError(errno.ENOSPC, f"No space left for {arguments[0]}", str(cwd))
             raise ProgramError("\n".join([shlex.join(arguments), f"{ending}:", *last_words]))
 
 

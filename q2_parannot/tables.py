@@ -1,7 +1,7 @@
 """Streaming tables to and from Parquet, Arrow and text files."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,6 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 BATCH_ROWS = 65_536
+
+# Arrow's own allocator holds on to about 60 MiB that it has finished with.
+pa.set_memory_pool(pa.system_memory_pool())
 
 
 def batched(rows: Iterable[tuple], schema: pa.Schema, size: int = BATCH_ROWS) -> Iterator[pa.Table]:
@@ -26,8 +29,10 @@ def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> 
             writer.write_table(table, BATCH_ROWS)
 
 
-def row_groups(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    with pq.ParquetFile(path) as file:
+def row_groups(
+    path: Path, columns: list[str] | None = None, as_dictionaries: Collection[str] = ()
+) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path, read_dictionary=as_dictionaries) as file:
         for group in range(file.num_row_groups):
             yield file.read_row_group(group, columns, use_threads=False)
 

@@ -9,12 +9,20 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+# Slurm, PBS Pro, Torque, Grid Engine and Galaxy do not always bind a job to its CPUs.
+_ALLOCATIONS = ("SLURM_CPUS_ON_NODE", "NCPUS", "PBS_NUM_PPN", "NSLOTS", "GALAXY_SLOTS")
+
 
 def available_cpus() -> int:
-    """The CPUs that this process may use, which on a cluster are fewer than the node's."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """This task's share of the CPUs that its job was given, which may be few of the node's."""
+    bound = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = max(_counts(["PARSL_WORKER_COUNT"]), default=1)
+    return max(1, min([bound or 1, *_counts(_ALLOCATIONS)]) // workers)
+
+
+def _counts(variables: Iterable[str]) -> list[int]:
+    values = (os.environ.get(name, "") for name in variables)
+    return [int(value) for value in values if value.isdecimal() and int(value)]
 
 
 def threaded_map(

@@ -29,7 +29,8 @@ def write_alias(
         # Unlike -taxidlist, an alias means exactly these TaxIDs in every release of BLAST.
         # The binary form, unlike text, can hold 0, the TaxID of records that have none.
         lists["TAXIDLIST"] = folder / "taxids"
-        np.concatenate([[2**32 - 1, len(taxids)], taxids]).astype(">u4").tofile(folder / "taxids")
+        listed = np.concatenate([[2**32 - 1, len(taxids)], taxids]).astype(">u4")
+        (folder / "taxids").write_bytes(listed.tobytes())
     for key, path in lists.items():
         (folder / key).unlink(missing_ok=True)
         (folder / key).symlink_to(path)

@@ -42,7 +42,7 @@ def register_action(
     registry = {"ctx": plugin.pipelines, "output_dir": plugin.visualizers}.get(
         str(first), plugin.methods
     )
-    hints = {} if first == "ctx" else function.__annotations__  # 2024.5 rejects a pipeline's
+    hints = {} if is_pipeline(function) else function.__annotations__  # 2024.5 rejects a pipeline's
     function.__annotations__ = {key: _view(hint) for key, hint in hints.items()}
     results = {"outputs": list(_types(outputs).items()), "output_descriptions": _help(outputs)}
     registry.register_function(
@@ -57,6 +57,10 @@ def register_action(
         citations=[CITATIONS[key] for key in citations],
         examples={example.__name__: example for example in examples},
     )
+
+
+def is_pipeline(function: Callable) -> bool:
+    return "ctx" in inspect.signature(function).parameters
 
 
 def register_stored_types(plugin: Plugin, formats_by_type: Mapping[Any, type]) -> None:

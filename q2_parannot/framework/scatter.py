@@ -1,41 +1,51 @@
-"""The middle of every pipeline: one task for each part, in parallel when parsl is configured."""
+"""The steps of every pipeline, as tasks that run in parallel when parsl is configured."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
+from qiime2.sdk import ResultCollection
 from qiime2.sdk.proxy import Proxy
-from tqdm import tqdm
+
+from ..tasks import finished, run_tasks
+from .registration import is_pipeline
 
 # QIIME 2 exports no names for these that hold across the releases we support.
 Artifact = Any
 Context = Any
 
 
-def action(ctx: Context, function: Callable) -> Callable[..., Any]:
+def action(ctx: Context, function: Callable) -> Callable[..., list[Any]]:
     """A registered function as a step of a pipeline. Calling it waits for its outputs."""
-    submit = ctx.get_action("parannot", function.__name__)
-    return lambda **arguments: [_finished(output) for output in submit(**arguments)]
+    if is_pipeline(function):  # whose own steps are the tasks
+        submit = ctx.get_action("parannot", function.__name__)
+        return lambda **arguments: _waited_for(submit(**arguments))
+    return lambda **arguments: _run(ctx, function, [arguments])[0]
 
 
 def scatter(ctx: Context, worker: Callable, tasks: Iterable[dict[str, Any]]) -> list[Artifact]:
     """Run a one-output method with each set of arguments. Outputs keep the tasks' order."""
-    submit = ctx.get_action("parannot", worker.__name__)
-    tasks = list(tasks)
-    outputs = []
-    with tqdm(
-        desc=worker.__name__.strip("_").replace("_", " "), total=len(tasks), unit=" tasks"
-    ) as bar:
-        # Everything is submitted before anything is awaited. Serial and resumed tasks come
-        # back finished, and a later step cannot take a mixture of those and pending ones.
-        for arguments in tasks:
-            [output] = submit(**arguments)
-            outputs.append(output)
-            bar.update(not isinstance(output, Proxy))
-        for number, output in enumerate(outputs):
-            outputs[number] = _finished(output)
-            bar.update(isinstance(output, Proxy))
-    return outputs
+    return [output for [output] in _run(ctx, worker, tasks)]
 
 
-def _finished(output: Any) -> Any:
-    return output.result() if isinstance(output, Proxy) else output
+def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> list[list[Any]]:
+    submit = ctx.get_action("parannot", method.__name__)
+    pool = ctx.cache.named_pool
+    saved = pool.get_data() if pool else set()
+
+    def start(arguments: dict[str, Any]) -> Future:
+        outputs = submit(**arguments)  # serial and resumed tasks come back finished
+        return outputs._future_ if isinstance(outputs, Proxy) else finished(outputs)
+
+    def is_reused(outputs: Any) -> bool:
+        artifacts = outputs[0].values() if isinstance(outputs[0], ResultCollection) else outputs[:1]
+        return all(str(artifact.uuid) in saved for artifact in artifacts)
+
+    name = method.__name__.strip("_").replace("_", " ")
+    return list(map(list, run_tasks(name, [partial(start, task) for task in tasks], is_reused)))
+
+
+def _waited_for(outputs: Iterable[Any]) -> list[Any]:
+    """A step cannot be resumed, or take a mixture, while its inputs are still promises."""
+    return [output.result() if isinstance(output, Proxy) else output for output in outputs]

@@ -73,7 +73,7 @@ def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
     if hits.coverage:
         rule.check_covered_by(hits.coverage)
     decided = ((hashes, rule.decide(rows, hits.thresholds)) for hashes, rows in hits.by_protein())
-    calls_of = RowsByProtein(decided, CALL)
+    calls_of = RowsByProtein(decided, CALL, hits.record_count)
     call_counts: Counter[str] = Counter()
     annotated: Counter[str] = Counter()
     schema = ASSIGNMENTS_SCHEMA.with_metadata({"kofam_sha256": hits.manifest["database"]["sha256"]})

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..progress import Progress, portion, reporting
 from ..threads import threaded_map
 from .prefilter.scores import UNITS_PER_BIT
 from .prefilter.words import Cutoffs, WordIndex
@@ -21,17 +20,14 @@ PAIR = np.dtype([("protein", "i4"), ("profile", "i4"), ("estimate", "f4")])
 ROUND_ENDS = (1, 3, np.inf)
 
 
-def search_fast(
-    scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage, progress: Progress
-) -> np.ndarray:
+def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -> np.ndarray:
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
     call_at = np.minimum(thresholds, thresholds * coverage.threshold_scale)
     lowest_need = np.minimum(call_at, coverage.min_score)
     word_cutoffs = scorer.database.profiles["word_cutoff"].to_pylist()
     cutoffs = list(map(_cutoffs, word_cutoffs, lowest_need))
-    step = portion(progress, 1 / (1 + len(ROUND_ENDS)))
 
-    pairs = _candidates(scorer, proteins, cutoffs, lowest_need, step)
+    pairs = _candidates(scorer, proteins, cutoffs, lowest_need)
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"])
     rounds = np.searchsorted(ROUND_ENDS, ranks, side="right")
 
@@ -48,7 +44,7 @@ def search_fast(
         for pair, need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
             protein, profile, estimate = pair
             requests[profile].append(_request(protein, estimate, need, scorer.by_domain[profile]))
-        found.append(scorer.score(requests, step))
+        found.append(scorer.score(requests))
         leaders.update(found[-1])
         requests.clear()
     return np.concatenate(found)
@@ -86,7 +82,6 @@ def _candidates(
     proteins: Sequence[bytes],
     cutoffs: list[Cutoffs | None],
     lowest_need: np.ndarray,
-    progress: Progress,
 ) -> np.ndarray:
     """The prefilter's pairs, by protein and then best estimate first."""
     index = WordIndex(proteins)
@@ -102,7 +97,7 @@ def _candidates(
         return pairs[estimates >= floors[profile]]
 
     scans = threaded_map(scan, range(len(cutoffs)), scorer.threads)
-    pairs = np.concatenate(list(reporting(scans, len(cutoffs), progress)))
+    pairs = np.concatenate(list(scans))
     return pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
 
 

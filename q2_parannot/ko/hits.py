@@ -14,9 +14,11 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..tables import row_groups, write_parquet
 from .database import KOS_FILE, KofamDatabase
+from .earlier_hits import carried_over, interleaved
+from .hit_files import coded, hit_columns, read_hits, write_hits
 from .rules import HIT, Coverage, Rule
-from .search import HITS_FILE, HITS_SCHEMA, ChunkHits
-from .split import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords
+from .search import ChunkHits
+from .split import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords, digests_of
 
 
 class KOHits(ProteinRecords):
@@ -46,25 +48,33 @@ class KOHits(ProteinRecords):
         return Rule(**self.manifest["marks"])
 
     def by_protein(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Batches of whole proteins: their hashes, and HIT rows whose `protein` indexes those."""
-        columns = ["sequence_hash", "KO", "hmmsearch_score", "E_value"]
-        held_back = HITS_SCHEMA.empty_table().select(columns)
-        for group in row_groups(self.folder / HITS_FILE, columns):
-            table = pa.concat_tables([held_back, group])
-            if len(table):
-                # The last protein's hits may go on in the next group.
-                last = pc.index(table["sequence_hash"], table["sequence_hash"][-1]).as_py()
-                held_back = table.slice(last)
-                yield self._numbered(table.slice(0, last))
-        yield self._numbered(held_back)
+        """Batches of whole proteins: their digests, and HIT rows whose `protein` indexes those."""
+        digests, hits = np.empty(0, "S32"), np.empty(0, HIT)
+        for table in hit_columns(
+            self.folder, ["sequence_hash", "KO", "hmmsearch_score", "E_value"]
+        ):
+            if not len(table):
+                continue
+            more_digests, more = self._numbered(table)
+            # The last protein so far was held back, as its hits may go on here.
+            digests = digests[digests != more_digests[0]]
+            more["protein"] += len(digests)
+            digests, hits = np.concatenate([digests, more_digests]), np.concatenate([hits, more])
+            last = np.searchsorted(hits["protein"], len(digests) - 1)
+            yield digests[:-1], hits[:last]
+            digests, hits = digests[-1:], hits[last:].copy()
+            hits["protein"] = 0
+        yield digests, hits
 
     def _numbered(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
-        proteins = table["sequence_hash"].combine_chunks().dictionary_encode()
+        hashes, hash_of = coded(table["sequence_hash"])
+        names, name_of = coded(table["KO"])
+        opens_protein = np.diff(hash_of, prepend=-1) != 0
         hits = np.empty(len(table), HIT)
-        hits["protein"] = proteins.indices
-        hits["ko"] = pc.index_in(table["KO"], self.kos["KO"])
+        hits["protein"] = opens_protein.cumsum() - 1
+        hits["ko"] = pc.index_in(names, self.kos["KO"]).to_numpy()[name_of]
         hits["score"], hits["evalue"] = table["hmmsearch_score"], table["E_value"]
-        return np.array(proteins.dictionary.to_pylist(), "S64"), hits
+        return digests_of(hashes)[hash_of[opens_protein]], hits
 
 
 def gather_hits(
@@ -73,12 +83,15 @@ def gather_hits(
     database: KofamDatabase,
     folder: Path,
     marking_rule: Rule,
+    earlier: KOHits | None = None,
 ) -> KOHits:
     parts = sorted(parts, key=lambda part: part.manifest["first_protein"])
     _check_complete(parts, records, database)
     stamp = {"hash_algorithm": "sha256", "kofam_sha256": database.identity["sha256"]}
-    hits = (table for part in parts for table in row_groups(part.folder / HITS_FILE))
-    write_parquet(folder / HITS_FILE, HITS_SCHEMA.with_metadata(stamp), hits)
+    hits: Iterator[pa.Table] = (table for part in parts for table in read_hits(part.folder))
+    if earlier:
+        hits = interleaved(hits, carried_over(earlier, records, database))
+    write_hits(folder, hits, stamp)
     write_parquet(
         folder / RECORDS_FILE,
         RECORDS_SCHEMA.with_metadata(stamp),
@@ -95,6 +108,7 @@ def gather_hits(
             "max_evalue": marking_rule.max_evalue,
         },
         input=records.manifest["input"],
+        proteins_searched=records.manifest["to_search"],
     )
 
 
@@ -103,7 +117,7 @@ def _check_complete(
 ) -> None:
     starts = [part.manifest["first_protein"] for part in parts]
     *expected, total = accumulate((part.manifest["proteins"] for part in parts), initial=0)
-    if not parts or starts != expected or total != records.manifest["input"]["distinct_proteins"]:
+    if not parts or starts != expected or total != records.manifest["to_search"]:
         raise InputError("The chunks' hits do not cover each protein once. Run the search again.")
     settings = (database.identity, parts[0].manifest["search"])
     if any((part.manifest["database"], part.manifest["search"]) != settings for part in parts):

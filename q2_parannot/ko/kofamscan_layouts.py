@@ -65,7 +65,7 @@ def _names(stored: ProteinRecords) -> Iterator[tuple[str, int, str]]:
 
 
 def _detail_rows(hits: KOHits, no_threshold: str) -> Iterator[tuple[str, DetailRow]]:
-    hits_of = RowsByProtein(hits.by_protein(), HIT)
+    hits_of = RowsByProtein(hits.by_protein(), HIT, hits.record_count)
     kos, definitions = hits.kos["KO"].to_pylist(), hits.kos["definition"].to_pylist()
     thresholds = [
         no_threshold if t is None else f"{t:.2f}" for t in hits.kos["threshold"].to_pylist()

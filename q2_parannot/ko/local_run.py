@@ -1,21 +1,36 @@
-"""Searching chunks in worker processes on this machine, for use without QIIME 2."""
+"""Searching chunks on this machine without QIIME 2, keeping what a killed run could reuse."""
 
-import multiprocessing
-from collections.abc import Iterator
-from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
+import hashlib
+import json
+import os
+import shlex
+import sysconfig
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from multiprocessing.sharedctypes import Synchronized
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from tqdm import tqdm
+import pyhmmer
 
+from .. import __version__
+from ..scratch import scratch_folder
+from ..tasks import finished, run_tasks
 from .database import KofamDatabase
+from .kofam_folder import import_kofam, locate
 from .rules import Coverage
 from .search import ChunkHits, search_chunk
 from .split import ProteinChunk
 
-# In each worker process: proteins searched so far by all of them, or negative to stop.
-_searched: Synchronized
+
+def prepared_database(source: Path, kept: Path) -> KofamDatabase:
+    ko_list, _ = locate(source)
+    files = [ko_list, *sorted((source / "profiles").iterdir())]
+    key = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    if not (folder := _place(kept, key)).exists():
+        _make(folder, partial(import_kofam, source))
+    return KofamDatabase(folder)
 
 
 def search_chunks(
@@ -23,58 +38,71 @@ def search_chunks(
     database: KofamDatabase,
     record_count: int,
     coverage: Coverage | None,
-    processes: int,
+    kept: Path,
+    cpus: int,
     threads: int,
 ) -> list[ChunkHits]:
-    """Search every chunk under one progress bar. Its hits go in a folder beside it."""
-    folders = [chunk.folder.with_suffix(".hits") for chunk in chunks]
-    total = sum(chunk.manifest["proteins"] for chunk in chunks)
-    with (
-        _workers(processes) as (pool, searched),
-        tqdm(desc="Searching", total=total, unit=" proteins") as bar,
-    ):
-        running = {
-            pool.submit(_search, chunk, database.folder, folder, record_count, coverage, threads)
+    folders = []
+    for chunk in chunks:
+        content = hashlib.sha256((chunk.folder / chunk.FILE).read_bytes()).hexdigest()
+        key = [content, chunk.manifest, database.identity, record_count, coverage]
+        folders.append(_place(kept, key))
+    earlier = set(filter(Path.exists, folders))
+    workers = max(1, min(cpus // threads, len(chunks) - len(earlier)))
+    settings = (database.folder, record_count, coverage, cpus // workers)
+    with _workers(workers) as submit:
+        starts = [
+            partial(finished, folder)
+            if folder in earlier
+            else partial(submit, chunk.folder, folder, *settings)
             for chunk, folder in zip(chunks, folders, strict=True)
-        }
-        while running:
-            finished, running = wait(running, timeout=0.5, return_when=FIRST_EXCEPTION)
-            for task in finished:
-                task.result()
-            bar.update(round(searched.value) - bar.n)
-    return [ChunkHits(folder) for folder in folders]
-
-
-@contextmanager
-def _workers(count: int) -> Iterator[tuple[ProcessPoolExecutor, Synchronized]]:
-    context = multiprocessing.get_context("spawn")
-    searched = context.Value("d", 0.0)
-    pool = ProcessPoolExecutor(count, context, initializer=_share, initargs=(searched,))
-    try:
-        yield pool, searched
-    finally:
-        searched.value = float("-inf")  # after a failure, the other chunks need not finish
-        pool.shutdown(cancel_futures=True)
-
-
-def _share(searched: Synchronized) -> None:
-    global _searched
-    _searched = searched
+        ]
+        return list(map(ChunkHits, run_tasks("search proteins", starts, earlier.__contains__)))
 
 
 def _search(
-    chunk: ProteinChunk,
-    database: Path,
-    folder: Path,
-    record_count: int,
-    coverage: Coverage | None,
-    threads: int,
-) -> None:
-    def progress(share: float) -> None:
-        with _searched.get_lock():
-            _searched.value += share * chunk.manifest["proteins"]
-        if _searched.value < 0:
-            raise InterruptedError("the run was stopped")
+    chunk: Path, folder: Path, database: Path, count: int, coverage: Coverage | None, threads: int
+) -> Path:
+    inputs = ProteinChunk(chunk), KofamDatabase(database)
+    if not folder.exists():  # a worker may have died just after its work
+        _make(folder, lambda new: search_chunk(*inputs, new, count, coverage, threads))
+    return folder
 
-    folder.mkdir()
-    search_chunk(chunk, KofamDatabase(database), folder, record_count, coverage, threads, progress)
+
+def _place(kept: Path, key: Any) -> Path:
+    """A folder named after everything that its content depends on."""
+    text = json.dumps([key, __version__, pyhmmer.__version__])
+    return kept / hashlib.sha256(text.encode()).hexdigest()
+
+
+def _make(folder: Path, write: Callable[[Path], object]) -> None:
+    with scratch_folder(folder.parent) as unfinished:
+        write(unfinished)
+        unfinished.rename(folder)
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[Callable[..., Future]]:
+    if count == 1:
+        yield lambda *arguments: finished(_search(*arguments))
+        return
+    import parsl  # slow to load
+    from parsl.providers import LocalProvider
+
+    # Parsl looks for its worker scripts on PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    # Workers put nothing but sockets in their TMPDIR, and the path of a socket must be short.
+    with scratch_folder() as logs, scratch_folder(Path("/tmp")) as sockets:
+        executor = parsl.HighThroughputExecutor(
+            address="127.0.0.1",
+            encrypted=True,  # so that no other user of this machine can hand the workers a task
+            max_workers_per_node=count,
+            heartbeat_period=5,
+            provider=LocalProvider(worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"),
+        )
+        kernel = parsl.load(parsl.Config([executor], run_dir=str(logs), strategy="none"))
+        try:
+            yield parsl.python_app(_search)
+        finally:
+            kernel.cleanup()
+            parsl.clear()

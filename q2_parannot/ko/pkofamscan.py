@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import shutil
 import signal
 import sys
@@ -13,17 +14,18 @@ from .. import __version__
 from ..errors import InputError
 from ..scratch import scratch_folder
 from ..stored import MANIFEST
+from ..tasks import RunError
 from ..threads import available_cpus
 from .assignments import KOAssignments, assign
 from .database import KofamDatabase
 from .gene_sets import GeneSetList, classify, fasta_files
+from .hit_files import HITS_FILE
 from .hits import KOHits, gather_hits
-from .kofam_folder import import_kofam, locate
-from .local_run import search_chunks
+from .kofam_folder import locate
+from .local_run import prepared_database, search_chunks
 from .proteins import GENETIC_CODES
 from .rules import RULES, Rule
-from .search import HITS_FILE
-from .split import RECORDS_FILE, split_proteins
+from .split import CHUNK_SIZE, RECORDS_FILE, split_proteins
 from .workbook import WORKBOOK_FILE, write_workbook
 
 RESULTS = "KEGG_annotations/final_results"
@@ -32,13 +34,14 @@ RESULTS = "KEGG_annotations/final_results"
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="pkofamscan: %(message)s")
+    logging.getLogger("parsl").propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch is removed
     try:
         print(f"Results are in {_run(options)}")
-    except (InputError, OSError) as error:
+    except (InputError, OSError, RunError) as error:
         sys.exit(f"pkofamscan: {error}")
     except KeyboardInterrupt:
-        sys.exit("pkofamscan: stopped; nothing was written.")
+        sys.exit("pkofamscan: stopped. Run the same command again to resume.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -54,8 +57,8 @@ def _parser() -> argparse.ArgumentParser:
         help="CPUs to use in all (default 0: every one available)")  # fmt: skip
     add("-t", "--threads_per_worker", type=_at_least(1), default=8,
         help="CPUs for each chunk (default 8)")  # fmt: skip
-    add("-c", "--chunk_size", type=_at_least(1), default=100_000,
-        help="most distinct proteins in a chunk (default 100000)")  # fmt: skip
+    add("-c", "--chunk_size", type=_at_least(1), default=CHUNK_SIZE,
+        help="most distinct proteins in a chunk (default %(default)s)")  # fmt: skip
     add("-f", "--force", type=str.lower, choices=["yes", "no", "true", "false"], nargs="?",
         const="yes", default="no", help="replace earlier results (default no)")  # fmt: skip
     add("-e", "--min_e_value", type=_at_least(0.0),
@@ -87,24 +90,25 @@ def _run(options: argparse.Namespace) -> Path:
     samples = _samples(options.input_path)
     if not (options.path_to_KEGG_database / MANIFEST).exists():
         locate(options.path_to_KEGG_database)
-    for folder in filter(None, [results.parent, options.working_dir]):
-        folder.mkdir(parents=True, exist_ok=True)
+    # Beside the results: TMPDIR may not outlive a job, and publishing can then be a rename.
+    kept = results.absolute().with_name("unfinished")
+    if options.working_dir:
+        options.working_dir.mkdir(parents=True, exist_ok=True)
+        os.environ["TMPDIR"] = tempfile.tempdir = str(options.working_dir.absolute())
 
-    with (
-        scratch_folder(options.working_dir) as scratch,
-        # Beside the results, so that publishing them is a rename.
-        scratch_folder(results.parent, ".unfinished-") as staging,
-    ):
-        hits, assignments = _annotate(samples, options, scratch)
-        finished = staging / "new"
-        finished.mkdir()
-        write_workbook(assignments, finished / WORKBOOK_FILE)
-        for name in (HITS_FILE, RECORDS_FILE):
-            shutil.move(hits.folder / name, finished / name)
-        _check_free(results, replace)
-        if results.exists():
-            results.rename(staging / "old")
-        finished.rename(results)
+    with scratch_folder() as scratch:
+        hits, assignments = _annotate(samples, options, scratch, kept)
+        with scratch_folder(kept) as staging:
+            finished = staging / "new"
+            finished.mkdir()
+            write_workbook(assignments, finished / WORKBOOK_FILE)
+            for name in (HITS_FILE, RECORDS_FILE):
+                shutil.move(hits.folder / name, finished / name)
+            _check_free(results, replace)
+            if results.exists():
+                results.rename(staging / "old")
+            finished.rename(results)
+    shutil.rmtree(kept)
     return results
 
 
@@ -122,7 +126,7 @@ def _samples(paths: list[Path]) -> GeneSetList:
 
 
 def _annotate(
-    samples: GeneSetList, options: argparse.Namespace, scratch: Path
+    samples: GeneSetList, options: argparse.Namespace, scratch: Path, kept: Path
 ) -> tuple[KOHits, KOAssignments]:
     def new_folder() -> Path:
         return Path(tempfile.mkdtemp(dir=scratch))
@@ -130,15 +134,15 @@ def _annotate(
     rule = Rule(options.rule, min_score=options.min_score, max_evalue=options.min_e_value)
     records, chunks = split_proteins(samples, options.genetic_code, options.chunk_size, new_folder)
 
-    source = options.path_to_KEGG_database
+    kept.mkdir(parents=True, exist_ok=True)
+    source = options.path_to_KEGG_database.absolute()
     prepared = (source / MANIFEST).exists()
-    database = KofamDatabase(source) if prepared else import_kofam(source, new_folder())
+    database = KofamDatabase(source) if prepared else prepared_database(source, kept)
 
     cpus = min(options.workers or available_cpus(), available_cpus())
-    threads = min(options.threads_per_worker, cpus)
     coverage = rule.coverage if options.fast else None
     parts = search_chunks(
-        chunks, database, records.record_count, coverage, cpus // threads, threads
+        chunks, database, records.record_count, coverage, kept, cpus, options.threads_per_worker
     )
     hits = gather_hits(parts, records, database, new_folder(), Rule())
     return hits, assign(hits, rule, new_folder())

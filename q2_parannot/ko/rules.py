@@ -26,6 +26,9 @@ class Coverage(NamedTuple):
     threshold_scale: float = 1.0
     min_score: float = TOP_HIT_MIN_SCORE
 
+    def covers(self, other: "Coverage") -> bool:
+        return all(own <= theirs + 1e-9 for own, theirs in zip(self, other, strict=True))
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -62,14 +65,14 @@ class Rule:
 
     def check_covered_by(self, searched: Coverage) -> None:
         needed = self.coverage
-        if needed.threshold_scale < searched.threshold_scale - 1e-9:
+        if searched.covers(needed):
+            return
+        if needed.min_score >= searched.min_score:
             gap = (
                 f"{searched.threshold_scale:g} times each threshold, not {needed.threshold_scale:g}"
             )
-        elif needed.min_score < searched.min_score:
-            gap = f"{searched.min_score:g} bits for top hits, not {needed.min_score:g}"
         else:
-            return
+            gap = f"{searched.min_score:g} bits for top hits, not {needed.min_score:g}"
         raise InputError(
             f"These hits come from a fast search that only looked down to {gap}. Run "
             "annotate-kos again with these settings, or with the exhaustive search."
@@ -116,8 +119,13 @@ class Rule:
 
     def _top_hits(self, hits: np.ndarray) -> np.ndarray:
         min_score, max_evalue = self._top_hit_cutoffs
-        hits = hits[(hits["score"] >= min_score) & (hits["evalue"] <= max_evalue)]
-        hits = hits[np.lexsort((hits["ko"], -hits["score"], hits["evalue"], hits["protein"]))]
+        hits = hits.take(
+            np.flatnonzero((hits["score"] >= min_score) & (hits["evalue"] <= max_evalue))
+        )
+        lowest = np.full(hits["protein"].max(initial=0) + 1, np.inf)
+        np.minimum.at(lowest, hits["protein"], hits["evalue"])
+        hits = hits[hits["evalue"] == lowest[hits["protein"]]]
+        hits = hits[np.lexsort((hits["ko"], -hits["score"], hits["protein"]))]
         return hits[np.unique(hits["protein"], return_index=True)[1]]
 
 

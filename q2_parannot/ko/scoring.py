@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
 from pyhmmer.plan7 import OptimizedProfile, Pipeline
 
-from ..progress import Progress, reporting
 from ..threads import threaded_map
 from .database import KofamDatabase
 from .prefilter.bounds import composition_bias, domain_may_reach
 
 # `protein` counts within the block, and `profile` within the database.
-SCORED = np.dtype([("protein", "i4"), ("profile", "i4"), ("score", "f8"), ("evalue", "f8")])
+SCORED = np.dtype(
+    [("protein", "i4"), ("profile", "i4"), ("score", "f8"), ("evalue", "f8"), ("exact", "f4")]
+)
 
 HMMER_F3 = 1e-5
 
@@ -29,6 +30,10 @@ class Request(NamedTuple):
 
 
 EVERY_PROTEIN = Request(None)
+
+
+def rounded_evalue(evalue: float) -> float:
+    return float(f"{evalue:.2g}")
 
 
 class Scorer:
@@ -56,7 +61,7 @@ class Scorer:
         self.tau = database.profiles["tau"].to_numpy()
         self.slope = database.profiles["lambda"].to_numpy()
 
-    def score(self, requests: Mapping[int, Iterable[Request]], progress: Progress) -> np.ndarray:
+    def score(self, requests: Mapping[int, Iterable[Request]]) -> np.ndarray:
         """One pass through the database, answering the requests made of each profile."""
 
         def answer(numbered: tuple[int, OptimizedProfile]) -> np.ndarray:
@@ -73,12 +78,12 @@ class Scorer:
             range(max(requests, default=-1) + 1), self.database.optimized_profiles(), strict=False
         )
         wanted = (numbered for numbered in profiles if numbered[0] in requests)
-        answers = reporting(threaded_map(answer, wanted, self.threads), len(requests), progress)
+        answers = threaded_map(answer, wanted, self.threads)
         return np.concatenate([np.empty(0, SCORED), *answers])
 
     def _search(
         self, number: int, profile: OptimizedProfile, request: Request
-    ) -> Iterator[tuple[int, int, float, float]]:
+    ) -> Iterator[tuple[int, int, float, float, float]]:
         if not hasattr(self._local, "pipeline"):
             self._local.pipeline = Pipeline(self._alphabet, T=0, Z=self._record_count)
         pipeline = self._local.pipeline
@@ -97,5 +102,5 @@ class Scorer:
                 score, evalue = hit.best_domain.score, hit.best_domain.i_evalue
             else:
                 score, evalue = hit.score, hit.evalue
-            yield int(hit.name), number, float(f"{score:.1f}"), float(f"{evalue:.2g}")
+            yield int(hit.name), number, float(f"{score:.1f}"), rounded_evalue(evalue), score
         pipeline.clear()

@@ -5,40 +5,24 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pyhmmer
 
-from ..progress import Progress, portion, silent
 from ..stored import StoredFolder
-from ..tables import BATCH_ROWS
 from .database import KofamDatabase
 from .fast_search import search_fast
+from .hit_files import EXACT_SCORE, HITS_SCHEMA, write_hits
 from .rules import Coverage
 from .scoring import EVERY_PROTEIN, Scorer
 from .split import ProteinChunk
 
 SEARCHES = ("fast", "exhaustive")
 
-HITS_FILE = "hmm-hits.parquet"
-HITS_SCHEMA = pa.schema(
-    {
-        "sequence_hash": pa.string(),
-        "KO": pa.string(),
-        "threshold": pa.float64(),
-        "hmmsearch_score": pa.float64(),
-        "E_value": pa.float64(),
-        "KO_definition": pa.string(),
-        "if_score_higher_than_threshold": pa.string(),
-    },
-    metadata={"hash_algorithm": "sha256"},
-)
-
 # Bounds a task's memory whatever its chunk size: the word index takes 36 bytes a residue.
 BLOCK_RESIDUES = 10_000_000
 
 
 class ChunkHits(StoredFolder):
-    """A chunk's hits: by hash, then highest score first, then by KO."""
+    """A chunk's hits."""
 
     FORMAT = "ko-chunk-hits"
     VERSION = 1
@@ -51,23 +35,22 @@ def search_chunk(
     record_count: int,
     coverage: Coverage | None,
     threads: int = 1,
-    progress: Progress = silent,
 ) -> ChunkHits:
     """Search fast within `coverage`, or exhaustively if it is None.
 
     E-values are for a search of `record_count` proteins, so that they ignore the chunking.
     """
-    protein_count = chunk.manifest["proteins"]
-    with pq.ParquetWriter(folder / HITS_FILE, HITS_SCHEMA, compression="zstd") as writer:
-        for block in _blocks(chunk.proteins()):
-            proteins = list(block.values())
-            scorer = Scorer(database, proteins, record_count, threads)
-            step = portion(progress, len(block) / protein_count)
-            if coverage is None:
-                hits = scorer.score(dict.fromkeys(range(len(scorer.kos)), (EVERY_PROTEIN,)), step)
-            else:
-                hits = search_fast(scorer, proteins, coverage, step)
-            writer.write_table(_as_table(hits, list(block), scorer.kos), BATCH_ROWS)
+
+    def search(block: dict[str, bytes]) -> pa.Table:
+        proteins = list(block.values())
+        scorer = Scorer(database, proteins, record_count, threads)
+        if coverage is None:
+            hits = scorer.score(dict.fromkeys(range(len(scorer.kos)), (EVERY_PROTEIN,)))
+        else:
+            hits = search_fast(scorer, proteins, coverage)
+        return as_table(hits, list(block), scorer.kos)
+
+    write_hits(folder, map(search, _blocks(chunk.proteins())))
     return ChunkHits.finish(
         folder,
         database=database.identity,
@@ -78,7 +61,7 @@ def search_chunk(
             "pyhmmer": pyhmmer.__version__,
         },
         first_protein=chunk.manifest["first_protein"],
-        proteins=protein_count,
+        proteins=chunk.manifest["proteins"],
     )
 
 
@@ -95,7 +78,7 @@ def _blocks(proteins: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]
         yield block
 
 
-def _as_table(hits: np.ndarray, hashes: list[str], profile_kos: pa.Table) -> pa.Table:
+def as_table(hits: np.ndarray, hashes: list[str], profile_kos: pa.Table) -> pa.Table:
     kos = profile_kos.take(hits["profile"])
     marked = hits["score"] >= kos["threshold"].to_numpy()
     columns = [
@@ -108,4 +91,5 @@ def _as_table(hits: np.ndarray, hashes: list[str], profile_kos: pa.Table) -> pa.
         np.where(marked, "*", ""),
     ]
     order = [("sequence_hash", "ascending"), ("hmmsearch_score", "descending"), ("KO", "ascending")]
-    return pa.table(columns, schema=HITS_SCHEMA).sort_by(order)
+    table = pa.table(columns, schema=HITS_SCHEMA).append_column(EXACT_SCORE, [hits["exact"]])
+    return table.sort_by(order)

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..errors import first_few
@@ -19,6 +20,8 @@ from ..stored import StoredFolder
 from ..tables import BATCH_ROWS, row_groups
 from .gene_sets import GeneSet, GeneSetList
 from .proteins import inner_stops, read_proteins
+
+CHUNK_SIZE = 20_000
 
 RECORDS_FILE = "sequence-metadata-map.parquet"
 RECORDS_SCHEMA = pa.schema(
@@ -51,6 +54,11 @@ class ProteinRecords(StoredFolder):
         """The residues of each record, counting any stop."""
         return np.fromfile(self.folder / LENGTHS_FILE, "<i4")
 
+    def digests(self) -> np.ndarray:
+        """Of the distinct proteins, in order."""
+        tables = row_groups(self.folder / RECORDS_FILE, ["sequence_hash"])
+        return np.unique(np.concatenate([np.empty(0, "S32"), *(digests_of(t[0]) for t in tables)]))
+
     def records(self) -> Iterator[pa.RecordBatch]:
         """Batches that each lie within one sample, with the record's number and ID added."""
         numbered: dict[str, int] = {}
@@ -60,9 +68,19 @@ class ProteinRecords(StoredFolder):
             before = numbered.get(sample_id, 0)
             numbered[sample_id] = before + len(batch)
             numbers = pa.array(np.arange(before, before + len(batch)) + 1)
-            ids = pa.array(h.split(maxsplit=1)[0] for h in batch["sequence_header"].to_pylist())
+            ids = pc.list_element(
+                pc.utf8_split_whitespace(batch["sequence_header"], max_splits=1), 0
+            )
             names = [*batch.schema.names, "record", "sequence_id"]
             yield pa.record_batch([*batch.columns, numbers, ids], names)
+
+
+def digests_of(hashes: pa.Array) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex("".join(hashes.to_pylist())), "S32")
+
+
+def are_among(digests: np.ndarray, in_order: np.ndarray) -> np.ndarray:
+    return np.searchsorted(in_order, digests) < np.searchsorted(in_order, digests, side="right")
 
 
 class ProteinChunk(StoredFolder):
@@ -81,8 +99,9 @@ def split_proteins(
     genetic_code: int,
     chunk_size: int,
     new_folder: Callable[[], Path],
+    earlier: ProteinRecords | None = None,
 ) -> tuple[ProteinRecords, list[ProteinChunk]]:
-    """The records, and at least one chunk.
+    """The records, and at least one chunk of the proteins that `earlier` has not seen.
 
     Chunks are equal slices of the proteins in hash order. That order is as good as shuffled,
     which evens out the work, and it lets results be joined end to end whatever the chunk size.
@@ -94,19 +113,20 @@ def split_proteins(
             records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd"
         ) as writer:
             summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
-        spool.lengths().tofile(records_folder / LENGTHS_FILE)
+        (records_folder / LENGTHS_FILE).write_bytes(spool.lengths().data)
         _warn_about(summaries)
 
-        distinct = spool.distinct_in_hash_order()
+        digests, distinct = spool.distinct_in_hash_order()
+        unseen = distinct[~are_among(digests, earlier.digests())] if earlier else distinct
         chunks, dealt = [], 0
-        for members in np.array_split(distinct, max(1, -(-len(distinct) // chunk_size))):
+        for members in np.array_split(unseen, max(1, -(-len(unseen) // chunk_size))):
             folder = new_folder()
             with (folder / ProteinChunk.FILE).open("wb") as file:
                 file.writelines(map(spool.record, members))
             chunks.append(ProteinChunk.finish(folder, first_protein=dealt, proteins=len(members)))
             dealt += len(members)
     facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
-    return ProteinRecords.finish(records_folder, input=facts), chunks
+    return ProteinRecords.finish(records_folder, input=facts, to_search=dealt), chunks
 
 
 class _ProteinSpool:
@@ -128,8 +148,9 @@ class _ProteinSpool:
         framing = len(format_record(hashlib.sha256().hexdigest(), b""))
         return (np.diff(self._offsets) - framing).astype("<i4")
 
-    def distinct_in_hash_order(self) -> np.ndarray:
-        return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)[1]
+    def distinct_in_hash_order(self) -> tuple[np.ndarray, np.ndarray]:
+        """Their digests, and their numbers."""
+        return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
 
     def record(self, number: int) -> bytes:
         self._file.seek(self._offsets[number])

@@ -16,7 +16,10 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 def install(packages: list[str]) -> None:
     """Install system packages, or stop with the command that would."""
     if packages:
-        _as_root(["apt-get", "update"], ["apt-get", "install", "--yes", *packages])
+        _as_root(
+            ["apt-get", "update"],
+            ["apt-get", "install", "--yes", "--no-install-recommends", *packages],
+        )
 
 
 def install_programs(packages_by_program: Mapping[str, list[str]]) -> None:

@@ -64,13 +64,21 @@ def install_private_qiime2(environment: Environment, framework: str) -> None:
         apt_packages.unpack("sid", checksums, Path(unpacked))
         modules = Path(unpacked, "usr/lib/python3/dist-packages")
         shutil.copytree(modules, environment.packages, dirs_exist_ok=True, symlinks=True)
+    mend_recycle_pools(environment)
     if framework == "rachis":
         shutil.copy(HERE / "qiime2_bridge.py", environment.packages)
         environment.run_at_startup("qiime2_bridge", "import qiime2_bridge")
-    config = shutil.copy(HERE / "loopback.toml", environment.folder)
+    config = shutil.copy(HERE.parent / "parsl/workstation.toml", environment.folder)
     environment.run_at_startup(
         "parsl_config", f"import os; os.environ.setdefault('QIIME2_CONFIG', {str(config)!r})"
     )
+
+
+def mend_recycle_pools(environment: Environment) -> None:
+    """Of two runs that share a pool, q2cli 2024.5 fails the later one; 2024.10 does not."""
+    file = environment.packages / "q2cli/commands.py"
+    check = "if recycle_pool == default_pool"
+    file.write_text(file.read_text().replace(f"{check}:", f"{check} in cache.get_pools():"))
 
 
 def install_commands(environment: Environment) -> None:

@@ -1,4 +1,7 @@
-"""Unpack Debian 13's HMMER, a baseline for the benchmarks, into the folder given."""
+"""Unpack what the benchmarks take from Debian 13 into the folder given.
+
+HMMER is a baseline, and Prokka holds a copy of Swiss-Prot.
+"""
 
 import sys
 from pathlib import Path
@@ -6,6 +9,6 @@ from pathlib import Path
 import apt_packages
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1], "hmmer")
-    if not folder.exists():
-        apt_packages.unpack("trixie", {"hmmer": None}, folder)
+    for package in ("hmmer", "prokka"):
+        if not (folder := Path(sys.argv[1], package)).exists():
+            apt_packages.unpack("trixie", {package: None}, folder)

@@ -1,6 +1,10 @@
-"""Install what the tests need to run the other processor family's code, and to open reports."""
+"""Install programs that only tests need: a browser and the other processor family's tools.
+
+With the argument "slurm", install Slurm instead.
+"""
 
 import platform
+import sys
 
 import apt_packages
 
@@ -9,10 +13,10 @@ if __name__ == "__main__":
         ("x86_64", "amd64") if platform.machine() == "aarch64" else ("aarch64", "arm64")
     )
     compiler = [f"gcc-{machine.replace('_', '-')}-linux-gnu", f"libc6-dev-{debian}-cross"]
-    apt_packages.install_programs(
-        {
-            f"{machine}-linux-gnu-gcc": compiler,
-            "qemu-x86_64": ["qemu-user"],
-            "chromium": ["chromium"],
-        }
-    )
+    usual = {
+        f"{machine}-linux-gnu-gcc": compiler,
+        "qemu-x86_64": ["qemu-user"],
+        "chromium": ["chromium"],
+    }
+    slurm = {f"/usr/sbin/{name}": [name, "slurm-client"] for name in ("slurmctld", "slurmd")}
+    apt_packages.install_programs(slurm if sys.argv[1:] == ["slurm"] else usual)

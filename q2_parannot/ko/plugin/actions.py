@@ -12,11 +12,12 @@ from ...framework.scatter import Artifact, Context, action, scatter
 from .. import kofam_folder
 from ..assignments import assign
 from ..database import filter_database
+from ..earlier_hits import check_reusable
 from ..gene_sets import GeneSetList
 from ..hits import gather_hits
 from ..rules import Coverage, Rule
 from ..search import search_chunk
-from ..split import split_proteins
+from ..split import CHUNK_SIZE, split_proteins
 from ..summary import write_summary
 from .formats import (
     ASSEMBLIES,
@@ -29,8 +30,6 @@ from .formats import (
 )
 from .gene_actions import call_genes
 from .ko_table import count_kos
-
-CHUNK_SIZE = 20_000
 
 
 def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:
@@ -57,6 +56,7 @@ def annotate_kos(
     ctx: Context,
     sequences: Artifact,
     db: Artifact,
+    earlier_hits: Artifact = None,
     search: str = "fast",
     rule: str = "threshold",
     threshold_scale: float = 1.0,
@@ -82,12 +82,19 @@ def annotate_kos(
         rescue_fraction,
         no_threshold_fallback,
     )
+    if earlier_hits is not None:
+        earlier = earlier_hits.view(KofamHitsDirFmt).read()
+        needed = decision.coverage if search == "fast" else None
+        check_reusable(earlier, db.view(KofamDBDirFmt).read(), needed)
     if sequences.type <= ASSEMBLIES:
         sequences, *_ = action(ctx, call_genes)(
             sequences=sequences, genetic_code=genetic_code, threads=threads
         )
     records, chunks = action(ctx, _split_proteins)(
-        sequences=sequences, genetic_code=genetic_code or 11, chunk_size=chunk_size
+        sequences=sequences,
+        earlier=earlier_hits,
+        genetic_code=genetic_code or 11,
+        chunk_size=chunk_size,
     )
     settings = {
         "db": db,
@@ -103,6 +110,7 @@ def annotate_kos(
         parts=parts,
         records=records,
         db=db,
+        earlier=earlier_hits,
         threshold_scale=threshold_scale,
         max_evalue=max_evalue if rule == "threshold" else None,
     )
@@ -142,11 +150,16 @@ def summarize_kos(output_dir: str, assignments: KofamAssignmentsDirFmt) -> None:
 
 
 def _split_proteins(
-    sequences: GeneSetList, genetic_code: int, chunk_size: int
+    sequences: GeneSetList,
+    earlier: KofamHitsDirFmt | None = None,
+    genetic_code: int = 11,
+    chunk_size: int = CHUNK_SIZE,
 ) -> tuple[KofamRecordsDirFmt, list[KofamChunkDirFmt]]:
     """Check and translate the sequences, and deal the distinct proteins into chunks."""
     folders = NewFolders()
-    records, chunks = split_proteins(sequences, genetic_code, chunk_size, folders)
+    records, chunks = split_proteins(
+        sequences, genetic_code, chunk_size, folders, earlier.read() if earlier else None
+    )
     return (
         folders.claim(KofamRecordsDirFmt, records),
         [folders.claim(KofamChunkDirFmt, chunk) for chunk in chunks],
@@ -176,7 +189,8 @@ def _gather_ko_hits(
     parts: list[KofamChunkHitsDirFmt],
     records: KofamRecordsDirFmt,
     db: KofamDBDirFmt,
-    threshold_scale: float,
+    earlier: KofamHitsDirFmt | None = None,
+    threshold_scale: float = 1.0,
     max_evalue: float | None = None,
 ) -> KofamHitsDirFmt:
     """Join the chunks' hits, checking that none is missing."""
@@ -184,5 +198,7 @@ def _gather_ko_hits(
     chunks = [part.read() for part in parts]
     return written(
         KofamHitsDirFmt,
-        lambda folder: gather_hits(chunks, records.read(), db.read(), folder, marks),
+        lambda folder: gather_hits(
+            chunks, records.read(), db.read(), folder, marks, earlier.read() if earlier else None
+        ),
     )

@@ -28,6 +28,11 @@ DB = Field(formats.KofamDB, "The KOfam database.")
 HITS = Field(
     formats.KofamHits, "The scores behind the calls, from which assign-kos can decide again."
 )
+EARLIER = Field(
+    formats.KofamHits,
+    "The hits of an earlier run with the same database. Its proteins are not searched again. "
+    "Give all the samples, old and new, as the sequences.",
+)
 RECORDS = Field(formats.KofamRecords, "The protein behind each input record.")
 CALLS = {
     "assignments": ASSIGNMENTS,
@@ -189,6 +194,7 @@ def _register_annotation(plugin: Plugin) -> None:
                 "Proteins; genes to translate; or contigs or genomes, whose genes are called.",
             ),
             "db": DB,
+            "earlier_hits": EARLIER,
         },
         parameters={"search": SEARCH, **RULE, **SPLITTING, "threads": THREADS},
         outputs={"hits": HITS, **CALLS},
@@ -221,7 +227,7 @@ def _register_steps(plugin: Plugin) -> None:
         plugin,
         actions._split_proteins,
         "Split step of annotate-kos",
-        inputs={"sequences": SEQUENCES},
+        inputs={"sequences": SEQUENCES, "earlier": EARLIER},
         parameters=SPLITTING,
         outputs={
             "records": RECORDS,
@@ -250,6 +256,7 @@ def _register_steps(plugin: Plugin) -> None:
             "parts": Field(List[formats.KofamChunkHits], "Every chunk's hits."),
             "records": RECORDS,
             "db": DB,
+            "earlier": EARLIER,
         },
         parameters={name: RULE[name] for name in ("threshold_scale", "max_evalue")},
         outputs={"hits": HITS},

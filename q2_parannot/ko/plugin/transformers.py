@@ -18,8 +18,8 @@ from ..assemblies import Assemblies, Assembly
 from ..assignments import ASSIGNMENTS_FILE
 from ..database import KOS_FILE
 from ..gene_sets import ONLY_SAMPLE, GeneSet, GeneSetList, import_gene_sets
+from ..hit_files import HITS_FILE
 from ..kofam_folder import import_kofam
-from ..search import HITS_FILE
 from ..workbook import write_workbook
 from .formats import (
     FastaFolder,

@@ -29,7 +29,7 @@ def write_screen(path: Path, sequences: Iterable[bytes], letters: int) -> None:
         bases = tail + sequence.translate(None, _NOT_BASES)
         _kmers.add(table, bases)
         tail = bases[1 - SEED_LENGTH :]
-    table.tofile(path)
+    path.write_bytes(table.data)
 
 
 class Screen:

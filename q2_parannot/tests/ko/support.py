@@ -7,9 +7,10 @@ import pyarrow.parquet as pq
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, assign
 from q2_parannot.ko.database import KOS_FILE
 from q2_parannot.ko.gene_sets import GeneSetList, classify
+from q2_parannot.ko.hit_files import HITS_FILE
 from q2_parannot.ko.hits import KOHits, gather_hits
 from q2_parannot.ko.rules import Rule
-from q2_parannot.ko.search import HITS_FILE, search_chunk
+from q2_parannot.ko.search import search_chunk
 from q2_parannot.ko.split import LENGTHS_FILE, RECORDS_FILE, split_proteins
 
 from ..support import new_folder
@@ -25,14 +26,16 @@ def family_member(hmm, rng, noise=0.0):
     )
 
 
-def search(paths, database, scratch, coverage=None, chunk_size=10**6, threads=1, marks=None):
+def search(
+    paths, database, scratch, coverage=None, chunk_size=10**6, threads=1, marks=None, earlier=None
+):
     samples = GeneSetList(map(classify, paths))
-    records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch))
+    records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch), earlier)
     parts = [
         search_chunk(chunk, database, new_folder(scratch), records.record_count, coverage, threads)
         for chunk in chunks
     ]
-    return gather_hits(parts, records, database, new_folder(scratch), marks or Rule())
+    return gather_hits(parts, records, database, new_folder(scratch), marks or Rule(), earlier)
 
 
 def hit_rows(hits):

@@ -38,7 +38,7 @@ def test_defaults_keep_all_hits_and_pick_top_hits(
     pkofamscan, results, sample_folder, database, tmp_path
 ):
     done = pkofamscan("-p", 2, "-t", 1, "-c", 7)
-    assert "Searching: 100%" in done.stderr
+    assert "3 of 3 tasks done" in done.stderr
     assert sorted(path.name for path in results.iterdir()) == FILES
     assert list(results.parent.iterdir()) == [results]
     assert list((tmp_path / "scratch").iterdir()) == []

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from q2_parannot.errors import InputError
 from q2_parannot.ko import search as search_module
 from q2_parannot.ko.gene_sets import GeneSet, GeneSetList, classify
+from q2_parannot.ko.hit_files import HITS_FILE
 from q2_parannot.ko.hits import gather_hits
 from q2_parannot.ko.rules import Coverage, Rule
-from q2_parannot.ko.search import HITS_FILE, search_chunk
+from q2_parannot.ko.search import search_chunk
 from q2_parannot.ko.split import RECORDS_FILE, split_proteins
 
 from ..support import new_folder, write_fasta

@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import biom
 import pandas as pd
@@ -130,3 +131,13 @@ def test_fetch(actions, server, kofam_folder, database):
     publish(kofam_folder, server.folder)
     [fetched] = actions["fetch_kofam"](url=server.url)
     assert fetched.view(KofamDBDirFmt).read().identity == database.identity
+
+
+def test_adding_samples(actions, sequences, db, sample_folder, tmp_path):
+    shutil.copy(sample_folder / "1.10.fasta", tmp_path)
+    first = Artifact.import_data("GeneSets", str(tmp_path), "FastaFolder")
+    earlier = actions["annotate_kos"](first, db).hits
+    added = actions["annotate_kos"](sequences, db, earlier)
+    assert contents(added) == contents(actions["annotate_kos"](sequences, db))
+    with pytest.raises(InputError, match="narrower search"):
+        actions["annotate_kos"](sequences, db, earlier, search="exhaustive")

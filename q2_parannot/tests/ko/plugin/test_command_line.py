@@ -37,7 +37,7 @@ def test_import_annotate_and_export(kofam_folder, sample_folder, tmp_path):
         "parannot annotate-kos --i-sequences genes.qza --i-db db.qza --p-chunk-size 7 "
         "--parallel-config threads.toml --no-recycle --output-dir out --verbose"
     )
-    assert "3/3" in done.stderr
+    assert "3 of 3 tasks done" in done.stderr
     assert "Samples without sequences are kept, with no KOs: empty" in done.stderr
 
     for artifact, format_, path in [

@@ -1,0 +1,13 @@
+import pytest
+
+from .study import Study, make_inputs
+
+
+@pytest.fixture(scope="session")
+def study_inputs(actions, tmp_path_factory):
+    return make_inputs(actions, tmp_path_factory.mktemp("study"))
+
+
+@pytest.fixture
+def study(actions, study_inputs, tmp_path):
+    return Study(actions, study_inputs, tmp_path)

@@ -1,0 +1,52 @@
+import os
+
+import pytest
+from qiime2.sdk.parallel_config import get_config_from_file
+
+from q2_parannot.threads import available_cpus
+
+from ..support import PROJECT, run
+from .study import config_from
+
+RECIPES = sorted(path.stem for path in PROJECT.glob("recipes/parsl/*.toml"))
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_each_recipe_loads_and_maps_real_actions(recipe, actions, tmp_path, monkeypatch):
+    (tmp_path / "slurm.conf").touch()  # or Slurm's commands would ask DNS for a cluster
+    monkeypatch.setenv("SLURM_CONF", str(tmp_path / "slurm.conf"))
+    config, mapping = get_config_from_file(config_from(recipe, tmp_path))
+    labels = {executor.label for executor in config.executors}
+    assert "default" in labels
+    assert all(executor.encrypted and executor.address for executor in config.executors)
+    mapped = mapping.get("parannot", {})
+    assert set(mapped) <= set(actions) and {"default", *mapped.values()} == labels
+
+
+def test_the_pbs_recipe_as_far_as_its_submit_script(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")  # so that no real qsub can get it
+    config, _ = get_config_from_file(config_from("pbs-pro", tmp_path))
+    provider = config.executors[0].provider
+    provider.script_dir = str(tmp_path)
+    with pytest.raises(Exception, match=r"qsub +-q main"):
+        provider.submit("workers", 1)
+    [script] = tmp_path.glob("parsl.*")
+    lines = script.read_text().splitlines()
+    assert {"#PBS -l select=1:ncpus=16:mem=32gb", "#PBS -l walltime=04:00:00"} <= set(lines)
+    run("/bin/bash", "-n", script)
+
+
+@pytest.mark.parametrize(
+    "variables, expected",
+    [
+        ({}, 8),
+        ({"SLURM_CPUS_ON_NODE": "4"}, 4),
+        ({"NCPUS": "6", "PARSL_WORKER_COUNT": "3"}, 2),
+        ({"GALAXY_SLOTS": "64", "NSLOTS": ""}, 8),
+        ({"PARSL_WORKER_COUNT": "9"}, 1),
+    ],
+)
+def test_cpus_are_counted_by_the_allocation(variables, expected, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8))
+    monkeypatch.setattr(os, "environ", variables)
+    assert available_cpus() == expected
