@@ -4,6 +4,9 @@ from pathlib import Path
 
 from setuptools import Extension, setup
 
+# Without fused multiply-adds, every processor rounds alike.
+FLAGS = "-std=c11 -O3 -ffp-contract=off -Wall -Wextra -fvisibility=hidden".split()
+
 
 def kernel(module: str) -> Extension:
     """A module made from all the C files in its folder."""
@@ -13,7 +16,7 @@ def kernel(module: str) -> Extension:
         sources=sorted(map(str, folder.glob("*.c"))),
         depends=sorted(map(str, folder.glob("*.h"))),
         libraries=["m"],
-        extra_compile_args=["-std=c11", "-O3", "-Wall", "-Wextra", "-fvisibility=hidden"],
+        extra_compile_args=FLAGS,
     )
 
 

@@ -4,39 +4,21 @@ import argparse
 import logging
 import os
 import platform
-import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from . import (
-    blast_grid,
-    blast_merge,
-    ko_search,
-    ko_study,
-    marker_profile,
-    read_alignment,
-    refinement,
-    task_overhead,
-    taxdump,
-)
+from q2_parannot.scratch import scratch_folder
 
-BENCHMARKS = {
-    "ko-search": ko_search.run,
-    "ko-study": ko_study.run,
-    "blast-grid": blast_grid.run,
-    "blast-merge": blast_merge.run,
-    "task-overhead": task_overhead.run,
-    "taxdump": taxdump.run,
-    "refinement": refinement.run,
-    "read-alignment": read_alignment.run,
-    "read-memory": read_alignment.run_memory,
-    "marker-profile": marker_profile.run,
-}
+# Each is a module with a function `run`. Only the one in use is loaded, as the processes whose
+# memory is measured load whatever this file does.
+BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge task-overhead
+taxdump refinement read-alignment read-memory read-sharing marker-profile""".split()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default all")
-    names = parser.parse_args().names or list(BENCHMARKS)
+    names = parser.parse_args().names or BENCHMARKS
     data = Path(os.environ.get("PARANNOT_DATA", "../shared/data")).resolve()
     if unknown := set(names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
@@ -45,8 +27,8 @@ def main() -> None:
     logging.disable(logging.WARNING)
     print(f"{platform.machine()}, {os.cpu_count()} CPUs, Python {platform.python_version()}")
     for name in names:
-        with tempfile.TemporaryDirectory() as scratch:
-            BENCHMARKS[name](data, Path(scratch))
+        with scratch_folder() as scratch:
+            import_module(f"benchmarks.{name.replace('-', '_')}").run(data, scratch)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pyhmmer
 
-from q2_parannot.download import unpack
 from q2_parannot.ko.assignments import assign
 from q2_parannot.ko.database import KofamDatabase
 from q2_parannot.ko.gene_sets import GeneSetList, classify
@@ -21,13 +20,11 @@ from q2_parannot.ko.search import search_chunk
 from q2_parannot.ko.split import split_proteins
 
 from .measure import gunzipped, new_folder, print_row, start_table, timed
+from .stand_in import unpack_subset
 
 
 def run(data: Path, scratch: Path) -> None:
-    archive = data / "kofam/kofam-subset.tar.gz"
-    unpack(archive, scratch, lambda name: name == "ko_list")
-    unpack(archive, scratch / "profiles", lambda name: name.endswith(".hmm"))
-    database = import_kofam(scratch, new_folder(scratch))
+    database = import_kofam(unpack_subset(data, scratch), new_folder(scratch))
     search_path = os.pathsep.join([f"{sys.prefix}/opt/hmmer/usr/bin", os.environ["PATH"]])
     program = shutil.which("hmmsearch", path=search_path)
 

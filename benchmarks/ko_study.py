@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from q2_parannot.download import unpack
 from q2_parannot.ko.assignments import KOAssignments, assign
 from q2_parannot.ko.database import KofamDatabase
 from q2_parannot.ko.gene_sets import GeneSetList, classify
@@ -22,15 +21,13 @@ from q2_parannot.ko.workbook import write_workbook
 from q2_parannot.tables import row_groups, rows_of
 
 from .measure import alone, new_folder, print_row, start_table
+from .stand_in import unpack_subset
 
 FILES, RECORDS, DISTINCT, HITS = 1402, 2_620_226, 1_986_303, 54_147_991
 
 
 def run(data: Path, scratch: Path) -> None:
-    archive = data / "kofam/kofam-subset.tar.gz"
-    unpack(archive, scratch, lambda name: name == "ko_list")
-    unpack(archive, scratch / "profiles", lambda name: name.endswith(".hmm"))
-    database = import_kofam(scratch, new_folder(scratch)).folder
+    database = import_kofam(unpack_subset(data, scratch), new_folder(scratch)).folder
     start_table(
         "A full-size KO study: seconds (peak MiB), each step in a process of its own",
         *("Hits", "Split", "Gather and assign", "Table", "Workbook", "All four"),

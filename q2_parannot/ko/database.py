@@ -3,7 +3,8 @@
 import hashlib
 import json
 import logging
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import pyhmmer
 from pyhmmer.plan7 import HMM, HMMFile, OptimizedProfile
 
 from ..errors import InputError, first_few
+from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from .ko_list import KO
 from .prefilter.scores import CODES, node_scores, word_cutoff
@@ -34,6 +36,7 @@ KOS_SCHEMA = pa.schema(
 STAMP_PREFIX = "KOfam SHA-256 "
 _PROFILES_FILE = "profiles.parquet"
 _PRESSED = "profiles"
+_PROFILES_AT_ONCE = 200
 _SCORES_FILE = "prefilter-scores.int8"
 _SETS_FILE = "profile-sets.json"
 
@@ -66,6 +69,22 @@ class KofamDatabase(StoredFolder):
     def optimized_profiles(self) -> Iterator[OptimizedProfile]:
         with HMMFile(str(self.folder / _PRESSED)) as file:
             yield from file.optimized_profiles()
+
+    def chosen_profiles(self, numbers: Sequence[int]) -> Iterator[OptimizedProfile]:
+        """pyhmmer cannot seek, but it reads a profile's record in the .h3f file and then goes
+        where that points for the rest. So it is given a .h3f of just these records."""
+        source = self.folder.absolute() / _PRESSED
+        starts = [*self.profiles["offset"].to_pylist(), source.with_suffix(".h3f").stat().st_size]
+        with scratch_folder() as scratch, source.with_suffix(".h3f").open("rb", 0) as records:
+            view = scratch / _PRESSED
+            for ending in (".h3m", ".h3i", ".h3p"):
+                view.with_suffix(ending).symlink_to(source.with_suffix(ending))
+            for first in range(0, len(numbers), _PROFILES_AT_ONCE):
+                with view.with_suffix(".h3f").open("wb") as file:
+                    for n in numbers[first : first + _PROFILES_AT_ONCE]:
+                        file.write(os.pread(records.fileno(), starts[n + 1] - starts[n], starts[n]))
+                with HMMFile(str(view)) as pressed:
+                    yield from pressed.optimized_profiles()
 
     def hmms(self) -> Iterator[HMM]:
         with HMMFile(str(self.folder / _PRESSED)) as file:
@@ -115,7 +134,10 @@ def write_database(
                 yield hmm
 
     pyhmmer.hmmpress(prepared(), folder / _PRESSED)
-    pq.write_table(pa.Table.from_pylist(profiles), folder / _PROFILES_FILE)
+    with HMMFile(str(folder / _PRESSED)) as file:
+        offsets = [profile.offsets.filter for profile in file.optimized_profiles()]
+    table = pa.Table.from_pylist(profiles).append_column("offset", [offsets])
+    pq.write_table(table, folder / _PROFILES_FILE)
     rows = [
         (*ko, ko.name in digests, ko.name in digests and ko.threshold is not None) for ko in kos
     ]

@@ -9,23 +9,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..threads import threaded_map
-from .prefilter.scores import UNITS_PER_BIT
-from .prefilter.words import Cutoffs, WordIndex
+from .prefilter.cutoffs import cutoffs_by_profile
+from .prefilter.words import BATCH_NODES, Cutoffs, Profile, WordIndex
 from .rules import Coverage
 from .scoring import EVERY_PROTEIN, Request, Scorer
 
-PAIR = np.dtype([("protein", "i4"), ("profile", "i4"), ("estimate", "f4")])
-
 # A protein's pairs are scored best estimate first, in rounds that end at these ranks.
-ROUND_ENDS = (1, 3, np.inf)
+ROUND_ENDS = (1, 2, 4, np.inf)
 
 
 def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -> np.ndarray:
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
     call_at = np.minimum(thresholds, thresholds * coverage.threshold_scale)
     lowest_need = np.minimum(call_at, coverage.min_score)
-    word_cutoffs = scorer.database.profiles["word_cutoff"].to_pylist()
-    cutoffs = list(map(_cutoffs, word_cutoffs, lowest_need))
+    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, lowest_need)
 
     pairs = _candidates(scorer, proteins, cutoffs, lowest_need)
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"])
@@ -33,71 +30,58 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -
 
     leaders = _Leaders(scorer, len(proteins), coverage.min_score)
     requests: defaultdict[int, list[Request]] = defaultdict(list)
-    for profile, cutoff in enumerate(cutoffs):
-        if cutoff is None:
+    for profile in range(len(thresholds)):
+        if profile not in cutoffs:
             requests[profile].append(EVERY_PROTEIN)
     found = []
     for round_ in range(len(ROUND_ENDS)):
         due = pairs[rounds == round_]
         needs = np.minimum(call_at[due["profile"]], leaders.score_to_rival(due))
-        hopeful = due["estimate"] >= _estimate_floor(needs)
+        hopeful = _may_reach(due, needs)
         for pair, need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
-            protein, profile, estimate = pair
-            requests[profile].append(_request(protein, estimate, need, scorer.by_domain[profile]))
+            protein, profile, estimate, is_single = pair
+            if scorer.by_domain[profile]:
+                # The extra check pays only where scoring is costly and likely to be in vain.
+                request = Request(
+                    protein, need - 4, need > 300 and estimate < 1.1 * need and not is_single
+                )
+            else:
+                # A full score can exceed Forward, as overlapping domains count twice.
+                request = Request(protein, need - 4 if is_single else 0.95 * need - 15)
+            requests[profile].append(request)
         found.append(scorer.score(requests))
         leaders.update(found[-1])
         requests.clear()
     return np.concatenate(found)
 
 
-def _estimate_floor(need: np.ndarray) -> np.ndarray:
-    """The lowest estimate from which a pair might still reach the score that it needs."""
-    return 0.8 * need - 45
-
-
-def _request(protein: int, estimate: float, need: float, by_domain: bool) -> Request:
-    """Ask for a pair's score, unless its Forward score shows that it will fall short."""
-    if not by_domain:
-        # A full score can exceed Forward, as overlapping domains count twice.
-        return Request(protein, 0.95 * need - 15)
-    # The extra check pays only where scoring is costly and likely to be in vain.
-    return Request(protein, need - 4, check_one_domain=need > 300 and estimate < 1.1 * need)
-
-
-def _cutoffs(word_cutoff: int, need: float) -> Cutoffs | None:
-    """How hard to look for matches of `need` bits; None if words cannot find them."""
-    if need < 40 or word_cutoff < 3 * UNITS_PER_BIT:
-        return None
-    if need < 50:
-        return Cutoffs(min(word_cutoff, 20), 14 * UNITS_PER_BIT)
-    if need < 80:
-        return Cutoffs(min(word_cutoff, 23), 16 * UNITS_PER_BIT)
-    if need < 100:
-        return Cutoffs(word_cutoff - 2, 17 * UNITS_PER_BIT)
-    return Cutoffs(word_cutoff, 18 * UNITS_PER_BIT)
+def _may_reach(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
+    """The estimate of one plain domain is the more exact."""
+    floor = np.where(pairs["is_single"], 0.88 * need - 18, 0.8 * need - 22)
+    return pairs["estimate"] >= np.maximum(floor, 0.4 * need)
 
 
 def _candidates(
     scorer: Scorer,
     proteins: Sequence[bytes],
-    cutoffs: list[Cutoffs | None],
+    cutoffs: dict[int, Cutoffs],
     lowest_need: np.ndarray,
 ) -> np.ndarray:
     """The prefilter's pairs, by protein and then best estimate first."""
     index = WordIndex(proteins)
     scores = scorer.database.node_scores()
-    floors = _estimate_floor(lowest_need)
 
-    def scan(profile: int) -> np.ndarray:
-        if (cutoff := cutoffs[profile]) is None:
-            return np.empty(0, PAIR)
-        numbers, estimates = index.candidates(scores[profile], cutoff, scorer.by_domain[profile])
-        pairs = np.empty(len(numbers), PAIR)
-        pairs["protein"], pairs["profile"], pairs["estimate"] = numbers, profile, estimates
-        return pairs[estimates >= floors[profile]]
+    def scan(numbers: np.ndarray) -> np.ndarray:
+        pairs = index.candidates(
+            [Profile(scores[n], cutoffs[n], scorer.by_domain[n]) for n in numbers]
+        )
+        pairs["profile"] = numbers[pairs["profile"]]
+        return pairs[_may_reach(pairs, lowest_need[pairs["profile"]])]
 
-    scans = threaded_map(scan, range(len(cutoffs)), scorer.threads)
-    pairs = np.concatenate(list(scans))
+    seeded = np.array(sorted(cutoffs), int)
+    batch_of = scorer.database.profiles["nodes"].to_numpy()[seeded].cumsum() // BATCH_NODES
+    batches = np.split(seeded, np.flatnonzero(np.diff(batch_of)) + 1)
+    pairs = np.concatenate(list(threaded_map(scan, batches, scorer.threads)))
     return pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
 
 

@@ -74,10 +74,8 @@ class Scorer:
             return np.array(rows, SCORED)
 
         # A search alters its profile, so each is read afresh and used by one thread.
-        profiles = zip(
-            range(max(requests, default=-1) + 1), self.database.optimized_profiles(), strict=False
-        )
-        wanted = (numbered for numbered in profiles if numbered[0] in requests)
+        numbers = sorted(requests)
+        wanted = zip(numbers, self.database.chosen_profiles(numbers), strict=True)
         answers = threaded_map(answer, wanted, self.threads)
         return np.concatenate([np.empty(0, SCORED), *answers])
 

@@ -37,7 +37,22 @@ static int link_score(const Segment *last, const Segment *next, int restart_cost
     return continued > restarted ? continued : restarted;
 }
 
-int estimate_score(Segments *segments, const Profile *profile, int protein_length) {
+static void keep_chain(Segments *segments, const int *follows, int tail) {
+    bool in_chain[MAX_SEGMENTS];
+    int count = segments->count;
+    for (int s = count - 1; s >= 0; s--)
+        if ((in_chain[s] = s == tail)) tail = follows[s];
+    segments->count = segments->best_left_out = 0;
+    for (int s = 0; s < count; s++) {
+        Segment segment = segments->items[s];
+        if (in_chain[s])
+            segments->items[segments->count++] = segment;
+        else if (segment.score > segments->best_left_out)
+            segments->best_left_out = segment.score;
+    }
+}
+
+int chain_segments(Segments *segments, const Profile *profile, int protein_length) {
     if (segments->overflowed) return UNBOUNDED;
     /* A domain could have begun at any cell, and pays for that choice. */
     int domain_cost = log_score((uint64_t)profile->length * (uint64_t)protein_length);
@@ -45,14 +60,17 @@ int estimate_score(Segments *segments, const Profile *profile, int protein_lengt
     Segment *items = segments->items;
     qsort(items, (size_t)segments->count, sizeof *items, by_position);
 
-    int ending_at[MAX_SEGMENTS], best = 0;
+    int ending_at[MAX_SEGMENTS], follows[MAX_SEGMENTS], best = 0, tail = -1;
     for (int next = 0; next < segments->count; next++) {
         ending_at[next] = items[next].score;
+        follows[next] = -1;
         for (int last = 0; last < next; last++) {
             int score = ending_at[last] + link_score(&items[last], &items[next], restart_cost);
-            if (score > ending_at[next]) ending_at[next] = score;
+            if (score > ending_at[next]) ending_at[next] = score, follows[next] = last;
         }
-        if (ending_at[next] > best) best = ending_at[next];
+        if (ending_at[next] > best) best = ending_at[next], tail = next;
     }
+
+    keep_chain(segments, follows, tail);
     return best - domain_cost;
 }

@@ -53,38 +53,60 @@ static const VectorPath *path_named(const char *name) {
     return NULL;
 }
 
+/* `settings` has five int32 for each profile. Returns what is wrong, if anything. */
+static const char *describe_profiles(const Node *nodes, size_t node_count, const int32_t *settings,
+                                     size_t count, Profile *profiles) {
+    for (size_t node = 0; node < node_count; node++)
+        if (nodes[node][PADDING] != INT8_MIN) return "padding must score -128";
+    for (size_t p = 0; p < count; p++, settings += 5) {
+        Profile profile = {nodes, settings[0], settings[1], settings[2], settings[3], settings[4]};
+        if (profile.length < 1 || profile.length > MAX_LENGTH ||
+            (size_t)profile.length > node_count)
+            return "bad profile length";
+        if (profile.word_cutoff < 0) return "bad word cutoff";
+        if (profile.window_cutoff < 1 || profile.window_cutoff > 255) return "bad window cutoff";
+        profiles[p] = profile;
+        nodes += profile.length;
+        node_count -= (size_t)profile.length;
+    }
+    return node_count ? "the lengths do not add up to the nodes" : NULL;
+}
+
+static PyObject *candidates_as_bytes(const WordIndex *index, const Profile *profiles,
+                                     size_t profile_count, const VectorPath *path) {
+    Candidate *candidates;
+    size_t count;
+    Py_BEGIN_ALLOW_THREADS
+    candidates = find_candidates(index, profiles, profile_count, path, &count);
+    Py_END_ALLOW_THREADS
+    if (!candidates) return PyErr_NoMemory();
+    PyObject *result =
+        PyBytes_FromStringAndSize((char *)candidates, (Py_ssize_t)(count * sizeof *candidates));
+    free(candidates);
+    return result;
+}
+
 static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *capsule;
-    const char *nodes, *path_name;
-    Py_ssize_t node_bytes;
-    int one_domain;
-    Profile profile;
-    if (!PyArg_ParseTuple(args, "Oy#iips", &capsule, &nodes, &node_bytes, &profile.word_cutoff,
-                          &profile.window_cutoff, &one_domain, &path_name))
+    const char *nodes, *settings, *path_name;
+    Py_ssize_t node_bytes, setting_bytes;
+    if (!PyArg_ParseTuple(args, "Oy#y#s", &capsule, &nodes, &node_bytes, &settings, &setting_bytes,
+                          &path_name))
         return NULL;
     const WordIndex *index = PyCapsule_GetPointer(capsule, CAPSULE);
     if (!index) return NULL;
     const VectorPath *path = path_named(path_name);
     if (!path) return invalid("this processor has no such vector path");
-    if (node_bytes < CODES || node_bytes > CODES * MAX_LENGTH) return invalid("bad profile length");
-    if (profile.window_cutoff < 1 || profile.window_cutoff > 255)
-        return invalid("bad window cutoff");
-    profile.one_domain = one_domain;
-    profile.nodes = (const Node *)nodes;
-    profile.length = (int)(node_bytes / CODES);
-    for (int node = 0; node < profile.length; node++)
-        if (profile.nodes[node][PADDING] != INT8_MIN) return invalid("padding must score -128");
+    size_t count = (size_t)setting_bytes / (5 * sizeof(int32_t));
+    if (count > MAX_PROFILES) return invalid("too many profiles at once");
 
-    Candidate *candidates = malloc((index->protein_count + 1) * sizeof *candidates);
-    size_t count;
-    bool found;
-    Py_BEGIN_ALLOW_THREADS
-    found = candidates && find_candidates(index, &profile, path, candidates, &count);
-    Py_END_ALLOW_THREADS
-    PyObject *result = found ? PyBytes_FromStringAndSize((char *)candidates,
-                                                         (Py_ssize_t)(count * sizeof *candidates))
-                             : PyErr_NoMemory();
-    free(candidates);
+    Profile *profiles = malloc((count + 1) * sizeof *profiles);
+    if (!profiles) return PyErr_NoMemory();
+    const char *problem = describe_profiles((const Node *)nodes, (size_t)node_bytes / CODES,
+                                            (const int32_t *)settings, count, profiles);
+    PyObject *result =
+        problem ? invalid(problem) : candidates_as_bytes(index, profiles, count, path);
+    free(profiles);
     return result;
 }
 

@@ -1,7 +1,7 @@
 /* The prefilter guesses which proteins a profile will match, and how well.
  *
- * Its guesses only choose what HMMER looks at. They are made in integers, so every
- * machine and vector path makes the same ones. The method is in docs/ko-search.md.
+ * Its guesses only choose what HMMER looks at, and every machine and vector path makes the
+ * same ones. The method is in docs/ko-search.md.
  */
 #ifndef PREFILTER_H
 #define PREFILTER_H
@@ -18,6 +18,11 @@ enum {
     OTHER = 20,       /* X, *, U and the like */
     PADDING = 31,     /* between proteins; scores so low that it ends any match */
     CODES = 32,
+    /* No residue has these codes. A node keeps its gap costs there, in eighths of a bit. */
+    OPEN_INSERT = 21,
+    OPEN_DELETE,
+    EXTEND_INSERT,
+    EXTEND_DELETE,
 
     LANES = 16,    /* bytes in a vector */
     WORD_SPAN = 5, /* a word is residues 0, 1, 3 and 4 of five */
@@ -35,7 +40,8 @@ typedef struct {
     int length;
     int word_cutoff;
     int window_cutoff;
-    bool one_domain; /* judged on its best domain, not on the sum of all */
+    int lowest_estimate; /* of a chain that is worth aligning */
+    bool one_domain;     /* judged on its best domain, not on the sum of all */
 } Profile;
 
 typedef struct {
@@ -58,6 +64,22 @@ typedef struct {
     uint32_t *places; /* group * LANES + lane -> the word's place in codes */
 } WordIndex;
 
+/* A word to look up, and the node at which it scores well. */
+typedef struct {
+    uint64_t word : 20, profile : 24, node : 20;
+} Visit;
+
+enum { VISITS_AT_ONCE = 1 << 19, MAX_PROFILES = 1 << 16 };
+
+/* A group of occurrences, and the WINDOW nodes that their columns meet. */
+typedef struct {
+    const Group *group;
+    const Node *nodes;
+    int cutoff;
+} Window;
+
+enum { WINDOWS_AT_ONCE = 4 };
+
 /* An ungapped match. */
 typedef struct {
     int node;
@@ -72,6 +94,7 @@ enum { MAX_SEGMENTS = 2048, UNBOUNDED = 1 << 30 };
 typedef struct {
     int count;
     bool overflowed;
+    int best_left_out; /* of the segments, once only their best chain is left */
     Segment items[MAX_SEGMENTS];
 } Segments;
 
@@ -94,9 +117,22 @@ static inline int seed_diagonal(uint64_t seed) {
     return seed_node(seed >> SEED_FIELD) - MAX_LENGTH;
 }
 
+/* The nodes of one residue's row that are in a band. */
+typedef struct {
+    int first, end;
+} Span;
+
+typedef struct Aligner Aligner; /* working space for banded_forward */
+
+typedef struct {
+    int32_t estimate;  /* of HMMER's Forward score */
+    int32_t is_single; /* one plain domain, which HMMER will not divide */
+} Alignment;
+
 typedef struct {
     int32_t protein;
-    int32_t estimate; /* of HMMER's score */
+    int32_t profile;
+    Alignment alignment;
 } Candidate;
 
 /* The two inner loops, once for each instruction set. Each finds the best run of scores
@@ -104,8 +140,8 @@ typedef struct {
 typedef struct {
     const char *name;
     bool (*supported)(void);
-    /* Lanes are the occurrences in a group; columns [first, end) meet nodes[0], nodes[1]... */
-    uint32_t (*scan_group)(const Group *group, int first, int end, const Node *nodes, int cutoff);
+    /* Lanes are the occurrences in each window's group. */
+    uint64_t (*scan_windows)(const Window windows[WINDOWS_AT_ONCE]);
     /* Lanes are BAND diagonals: nodes[k] meets codes[k + lane]. */
     uint64_t (*scan_band)(const uint8_t *codes, const Node *nodes, int count, int cutoff);
 } VectorPath;
@@ -120,9 +156,12 @@ bool index_build(WordIndex *index, const char *letters, const uint32_t *lengths,
 void index_free(WordIndex *index);
 Protein index_protein(const WordIndex *index, uint32_t number);
 
-/* word_scan.c */
-bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path,
-                Seeds *seeds);
+/* word_list.c; goes on from `next`, and needs room for VISITS_AT_ONCE + WORDS. */
+size_t list_words(const Profile *profiles, size_t profile_count, Visit *next, Visit *visits);
+
+/* word_scan.c; there are Seeds for each profile. */
+bool find_seeds(const WordIndex *index, const Profile *profiles, size_t profile_count,
+                const VectorPath *path, Seeds *seeds);
 
 /* segments.c */
 void extend_seeds(const Profile *profile, Protein protein, const uint64_t *seeds, size_t count,
@@ -130,8 +169,17 @@ void extend_seeds(const Profile *profile, Protein protein, const uint64_t *seeds
 void scan_all_diagonals(const Profile *profile, Protein protein, const VectorPath *path,
                         Segments *segments);
 
-/* chain.c */
-int estimate_score(Segments *segments, const Profile *profile, int protein_length);
+/* chain.c; leaves only the best chain in `segments`, and returns its score. */
+int chain_segments(Segments *segments, const Profile *profile, int protein_length);
+
+/* band.c; gives each residue's row its span. */
+void lay_band(const Segments *chain, int nodes, int residues, Span *rows);
+
+/* banded_forward.c */
+Aligner *aligner_new(void);
+void aligner_free(Aligner *aligner);
+Alignment banded_forward(Aligner *aligner, const Profile *profile, Protein protein,
+                         const Segments *chain);
 
 /* composition_bias.c */
 double composition_bias(const uint8_t *digits, size_t length, const double *odds, int nodes);
@@ -140,8 +188,8 @@ double composition_bias(const uint8_t *digits, size_t length, const double *odds
 bool domain_may_reach(const uint8_t *digits, size_t length, const double *odds,
                       const double *transitions, size_t nodes, double bits);
 
-/* candidates.c; there must be room for one candidate per protein. */
-bool find_candidates(const WordIndex *index, const Profile *profile, const VectorPath *path,
-                     Candidate *candidates, size_t *count);
+/* candidates.c; by profile and then protein. The caller frees them; NULL if memory runs out. */
+Candidate *find_candidates(const WordIndex *index, const Profile *profiles, size_t profile_count,
+                           const VectorPath *path, size_t *count);
 
 #endif

@@ -10,17 +10,21 @@ BACKGROUND = np.array(Background(Alphabet.amino()).residue_frequencies, np.float
 
 _AMINO_ACIDS = 20
 _PADDING = 31
+_GAP_COSTS = slice(21, 25)
+_GAP_TRANSITIONS = [1, 2, 4, 6]  # HMMER's MI, MD, II and DD
 _SCORE_LIMIT = 30  # units either way, so that four scores span fewer than 256
 _HIGHEST_WORD_CUTOFF = 10 * UNITS_PER_BIT
 _WORD_HIT_RATE = 0.025  # per node, for residues that the profile itself emits
 
 
 def node_scores(hmm: HMM) -> np.ndarray:
-    """A profile's match log-odds as the kernel reads them: a row of CODES bytes per node."""
+    """A profile's log-odds and gap costs as the kernel reads them: CODES bytes for each node."""
     odds = _emissions(hmm) / BACKGROUND
     units = np.rint(UNITS_PER_BIT * np.log2(np.maximum(odds, 1e-9)))
     scores = np.zeros((hmm.M, CODES), np.int8)  # other letters score 0, which errs high
     scores[:, :_AMINO_ACIDS] = units.clip(-_SCORE_LIMIT, _SCORE_LIMIT)
+    chances = np.asarray(hmm.transition_probabilities)[1:, _GAP_TRANSITIONS]  # type: ignore[attr-defined]
+    scores[:, _GAP_COSTS] = np.rint(-8 * np.log2(np.maximum(chances, 1e-9))).clip(0, 127)
     scores[:, _PADDING] = -128
     return scores
 

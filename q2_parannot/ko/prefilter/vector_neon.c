@@ -26,5 +26,5 @@ static inline uint32_t lanes_above(Vector values, int8_t limit) {
 #include "vector_scans.h"
 
 static bool supported(void) { return true; }
-const VectorPath neon_path = {"neon", supported, scan_group, scan_band};
+const VectorPath neon_path = {"neon", supported, scan_windows, scan_band};
 #endif

@@ -44,4 +44,4 @@ static inline uint32_t lanes_above(Vector values, int8_t limit) {
 #include "vector_scans.h"
 
 static bool supported(void) { return true; }
-const VectorPath portable_path = {"portable", supported, scan_group, scan_band};
+const VectorPath portable_path = {"portable", supported, scan_windows, scan_band};

@@ -8,15 +8,25 @@
  * zero. Cutoffs are from 1 to 255.
  */
 
-TARGET static uint32_t scan_group(const Group *group, int first, int end, const Node *nodes,
-                                  int cutoff) {
-    Vector run = splat(INT8_MIN), best = run;
+/* Several at once, as each column of a window must wait for the one before. */
+TARGET static uint64_t scan_windows(const Window windows[WINDOWS_AT_ONCE]) {
+    Vector run[WINDOWS_AT_ONCE], best[WINDOWS_AT_ONCE];
+    for (int w = 0; w < WINDOWS_AT_ONCE; w++) run[w] = best[w] = splat(INT8_MIN);
+#pragma GCC unroll 2
+    for (int column = 0; column < WINDOW; column++) {
 #pragma GCC unroll 4
-    for (int column = first; column < end; column++) {
-        run = add_saturating(run, look_up(load_table(*nodes++), group->columns[column]));
-        best = maximum(best, run);
+        for (int w = 0; w < WINDOWS_AT_ONCE; w++) {
+            Table table = load_table(windows[w].nodes[column]);
+            run[w] = add_saturating(run[w], look_up(table, windows[w].group->columns[column]));
+            best[w] = maximum(best[w], run[w]);
+        }
     }
-    return lanes_above(best, (int8_t)(INT8_MIN + cutoff - 1));
+    uint64_t lanes = 0;
+    for (int w = 0; w < WINDOWS_AT_ONCE; w++) {
+        int8_t limit = (int8_t)(INT8_MIN + windows[w].cutoff - 1);
+        lanes |= (uint64_t)lanes_above(best[w], limit) << w * LANES;
+    }
+    return lanes;
 }
 
 TARGET static uint64_t scan_band(const uint8_t *codes, const Node *nodes, int count, int cutoff) {

@@ -33,5 +33,5 @@ TARGET static inline uint32_t lanes_above(Vector values, int8_t limit) {
 #include "vector_scans.h"
 
 static bool supported(void) { return __builtin_cpu_supports("sse4.1"); }
-const VectorPath sse41_path = {"sse4.1", supported, scan_group, scan_band};
+const VectorPath sse41_path = {"sse4.1", supported, scan_windows, scan_band};
 #endif

@@ -1,99 +1,103 @@
-/* Seeds: places where a high-scoring word of the profile lies in a high-scoring window. */
+/* Seeds: places where a high-scoring word of a profile lies in a high-scoring window.
+ *
+ * The index is hundreds of megabytes, and waiting for it at random would be the main cost. So the
+ * words of many profiles are gathered, and the index is read once for them all, roughly in order.
+ */
 #include <stdlib.h>
+#include <string.h>
 
 #include "prefilter.h"
 
+enum { WORDS_PER_BIN = 256, BINS = WORDS / WORDS_PER_BIN, QUEUE = 64 };
+
 typedef struct {
-    int8_t scores[AMINO_ACIDS]; /* descending */
-    uint8_t codes[AMINO_ACIDS];
-} RankedNode;
+    const WordIndex *index;
+    const Profile *profiles;
+    const VectorPath *path;
+    Seeds *seeds;
+    bool out_of_memory;
 
-static void rank_node(const Node node, RankedNode *ranked) {
-    for (int code = 0; code < AMINO_ACIDS; code++) {
-        int rank = 0;
-        for (int other = 0; other < AMINO_ACIDS; other++)
-            rank += node[other] > node[code] || (node[other] == node[code] && other < code);
-        ranked->scores[rank] = node[code];
-        ranked->codes[rank] = (uint8_t)code;
-    }
+    int queued;
+    Window windows[QUEUE + WINDOWS_AT_ONCE];
+    Visit visits[QUEUE];
+    Node padded[QUEUE][WINDOW]; /* for windows that overhang their profile */
+} Scan;
+
+static void sort_roughly(const Visit *visits, size_t count, Visit *sorted) {
+    size_t next_slot[BINS + 1] = {0};
+    for (size_t v = 0; v < count; v++) next_slot[visits[v].word / WORDS_PER_BIN + 1]++;
+    for (size_t bin = 1; bin < BINS; bin++) next_slot[bin] += next_slot[bin - 1];
+    for (size_t v = 0; v < count; v++)
+        sorted[next_slot[visits[v].word / WORDS_PER_BIN]++] = visits[v];
 }
 
-/* Lists the words that reach the cutoff at five consecutive nodes; returns how many. */
-static size_t list_words(const RankedNode *span, int cutoff, uint32_t *words) {
-    const RankedNode *a = span, *b = span + 1, *c = span + 3, *d = span + 4;
-    size_t count = 0;
-    for (int i = 0; i < AMINO_ACIDS; i++) {
-        int after_a = cutoff - a->scores[i];
-        if (b->scores[0] + c->scores[0] + d->scores[0] < after_a) break;
-        for (int j = 0; j < AMINO_ACIDS; j++) {
-            int after_b = after_a - b->scores[j];
-            if (c->scores[0] + d->scores[0] < after_b) break;
-            for (int k = 0; k < AMINO_ACIDS; k++) {
-                int after_c = after_b - c->scores[k];
-                if (d->scores[0] < after_c) break;
-                uint32_t stem =
-                    (a->codes[i] * AMINO_ACIDS + b->codes[j]) * AMINO_ACIDS + c->codes[k];
-                for (int l = 0; l < AMINO_ACIDS && d->scores[l] >= after_c; l++)
-                    words[count++] = stem * AMINO_ACIDS + d->codes[l];
-            }
-        }
-    }
-    return count;
-}
-
-static bool add_seed(Seeds *seeds, const WordIndex *index, uint32_t place, int node) {
+static void add_seed(Scan *scan, Visit visit, uint32_t place) {
+    Seeds *seeds = &scan->seeds[visit.profile];
     if (seeds->count == seeds->capacity) {
         size_t capacity = 2 * seeds->capacity + 1024;
         uint64_t *items = realloc(seeds->items, capacity * sizeof *items);
-        if (!items) return false;
-        seeds->items = items;
-        seeds->capacity = capacity;
+        if (!items) {
+            scan->out_of_memory = true;
+            return;
+        }
+        *seeds = (Seeds){items, seeds->count, capacity};
     }
-    uint32_t protein = index->owners[place / MARGIN];
-    seeds->items[seeds->count++] = seed_pack(protein, (int)(place - index->starts[protein]), node);
-    return true;
+    uint32_t protein = scan->index->owners[place / MARGIN];
+    int residue = (int)(place - scan->index->starts[protein]);
+    seeds->items[seeds->count++] = seed_pack(protein, residue, visit.node);
 }
 
-/* Groups are scattered over hundreds of megabytes, so waiting for them is the main cost. */
-static void prefetch(const Group *group) {
-    for (size_t line = 0; line < sizeof *group; line += 64)
-        __builtin_prefetch((const char *)group + line);
-}
-
-static bool scan_words(const WordIndex *index, const Profile *profile, const VectorPath *path,
-                       int node, const uint32_t *words, size_t count, Seeds *seeds) {
-    /* Near either end of the profile, only part of the window has nodes. */
-    int window_node = node - WINDOW_LEAD;
-    int first = window_node < 0 ? -window_node : 0;
-    int end = profile->length - window_node < WINDOW ? profile->length - window_node : WINDOW;
-    const Node *nodes = profile->nodes + (window_node + first);
-
-    for (size_t w = 0; w < count; w++) {
-        if (w + 2 < count) prefetch(&index->groups[index->first_group[words[w + 2]]]);
-        for (uint32_t g = index->first_group[words[w]]; g < index->first_group[words[w] + 1]; g++) {
-            uint32_t lanes =
-                path->scan_group(&index->groups[g], first, end, nodes, profile->window_cutoff);
-            for (; lanes; lanes &= lanes - 1) {
-                uint32_t place = index->places[(size_t)g * LANES + (size_t)__builtin_ctz(lanes)];
-                if (!add_seed(seeds, index, place, node)) return false;
-            }
+static void empty_queue(Scan *scan) {
+    for (int spare = 0; spare < WINDOWS_AT_ONCE; spare++) /* to fill the last call */
+        scan->windows[scan->queued + spare] = (Window){scan->windows->group, scan->padded[0], 255};
+    for (int first = 0; first < scan->queued; first += WINDOWS_AT_ONCE) {
+        for (uint64_t lanes = scan->path->scan_windows(scan->windows + first); lanes;
+             lanes &= lanes - 1) {
+            int w = first + __builtin_ctzll(lanes) / LANES, lane = __builtin_ctzll(lanes) % LANES;
+            if (w >= scan->queued) break;
+            ptrdiff_t group = scan->windows[w].group - scan->index->groups;
+            add_seed(scan, scan->visits[w], scan->index->places[group * LANES + lane]);
         }
     }
-    return true;
+    scan->queued = 0;
 }
 
-bool find_seeds(const WordIndex *index, const Profile *profile, const VectorPath *path,
-                Seeds *seeds) {
-    RankedNode *ranked = malloc((size_t)profile->length * sizeof *ranked);
-    uint32_t *words = malloc(WORDS * sizeof *words);
-    bool ok = ranked && words;
-    for (int node = 0; ok && node < profile->length; node++)
-        rank_node(profile->nodes[node], &ranked[node]);
-    for (int node = 0; ok && node + WORD_SPAN <= profile->length; node++) {
-        size_t count = list_words(ranked + node, profile->word_cutoff, words);
-        ok = scan_words(index, profile, path, node, words, count, seeds);
+static const Node *window_nodes(const Profile *profile, int word_node, Node *padded) {
+    int first = word_node - WINDOW_LEAD;
+    if (first >= 0 && first + WINDOW <= profile->length) return profile->nodes + first;
+    int before = first < 0 ? -first : 0, left = profile->length - first;
+    memset(padded, INT8_MIN, WINDOW * sizeof(Node));
+    memcpy(padded + before, profile->nodes + (first + before),
+           (size_t)((left < WINDOW ? left : WINDOW) - before) * sizeof(Node));
+    return (const Node *)padded;
+}
+
+static void queue_word(Scan *scan, Visit visit) {
+    const Profile *profile = &scan->profiles[visit.profile];
+    const uint32_t *groups = scan->index->first_group + visit.word;
+    for (uint32_t g = groups[0]; g < groups[1]; g++) {
+        const Group *group = &scan->index->groups[g];
+        const Node *nodes = window_nodes(profile, visit.node, scan->padded[scan->queued]);
+        for (size_t line = 0; line < sizeof *group; line += 64)
+            __builtin_prefetch((const char *)group + line);
+        scan->windows[scan->queued] = (Window){group, nodes, profile->window_cutoff};
+        scan->visits[scan->queued] = visit;
+        if (++scan->queued == QUEUE) empty_queue(scan);
     }
-    free(ranked);
-    free(words);
-    return ok;
+}
+
+bool find_seeds(const WordIndex *index, const Profile *profiles, size_t profile_count,
+                const VectorPath *path, Seeds *seeds) {
+    Scan scan = {.index = index, .profiles = profiles, .path = path, .seeds = seeds};
+    Visit *visits = malloc(2 * (VISITS_AT_ONCE + WORDS) * sizeof *visits);
+    if (!visits) return false;
+    Visit *sorted = visits + VISITS_AT_ONCE + WORDS;
+    for (Visit next = {0}; next.profile < profile_count;) {
+        size_t count = list_words(profiles, profile_count, &next, visits);
+        sort_roughly(visits, count, sorted);
+        for (size_t v = 0; v < count; v++) queue_word(&scan, sorted[v]);
+    }
+    empty_queue(&scan);
+    free(visits);
+    return !scan.out_of_memory;
 }

@@ -1,8 +1,4 @@
-/* Runs the prefilter without Python, for emulators and sanitizers.
- *
- * Input: five int32 (proteins, nodes, word cutoff, window cutoff, one domain), the proteins'
- * lengths, their letters and the nodes. Output: a line for each vector path that can run.
- */
+/* Runs the prefilter without Python, for emulators and sanitizers. Input is binary. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,28 +10,52 @@ static void *take(size_t size) {
     return bytes;
 }
 
-int main(void) {
-    uint32_t *header = take(5 * sizeof *header), count = header[0];
-    uint32_t *lengths = take(count * sizeof *lengths);
+/* Two int32 (proteins, profiles), the proteins' lengths and letters, and for each profile five
+ * int32 and its nodes. Prints a line for each vector path that can run. */
+static void print_candidates(void) {
+    uint32_t *counts = take(2 * sizeof *counts), *lengths = take(counts[0] * sizeof *lengths);
     size_t total = 0;
-    for (uint32_t p = 0; p < count; p++) total += lengths[p];
+    for (uint32_t p = 0; p < counts[0]; p++) total += lengths[p];
     char *letters = take(total);
-    void *nodes = take(header[1] * sizeof(Node));
-    Profile profile = {nodes, (int)header[1], (int)header[2], (int)header[3], header[4]};
+    Profile *profiles = calloc(counts[1] + 1, sizeof *profiles);
+    for (uint32_t p = 0; p < counts[1]; p++) {
+        int32_t *s = take(5 * sizeof *s);
+        profiles[p] = (Profile){take((size_t)s[0] * sizeof(Node)), s[0], s[1], s[2], s[3], s[4]};
+        free(s);
+    }
 
     WordIndex index;
-    Candidate *candidates = malloc((count + 1) * sizeof *candidates);
-    if (!index_build(&index, letters, lengths, count)) abort();
+    if (!index_build(&index, letters, lengths, counts[0])) abort();
     for (const VectorPath *const *path = vector_paths; *path; path++) {
-        size_t found;
         if (!(*path)->supported()) continue;
-        if (!find_candidates(&index, &profile, *path, candidates, &found)) abort();
+        size_t count;
+        Candidate *found = find_candidates(&index, profiles, counts[1], *path, &count);
+        if (!found) abort();
         printf("%s", (*path)->name);
-        for (size_t c = 0; c < found; c++)
-            printf(" %d:%d", candidates[c].protein, candidates[c].estimate);
+        for (size_t c = 0; c < count; c++)
+            printf(" %d:%d:%d:%d", found[c].protein, found[c].profile, found[c].alignment.estimate,
+                   found[c].alignment.is_single);
         printf("\n");
+        free(found);
     }
     index_free(&index);
-    free(header), free(lengths), free(letters), free(nodes), free(candidates);
+    for (uint32_t p = 0; p < counts[1]; p++) free((void *)profiles[p].nodes);
+    free(counts), free(lengths), free(letters), free(profiles);
+}
+
+/* Three int32 (residues, nodes, bits), the digits, odds for CODES codes, and the transitions. */
+static void print_bounds(void) {
+    uint32_t *sizes = take(3 * sizeof *sizes), length = sizes[0], nodes = sizes[1];
+    uint8_t *digits = take(length);
+    double *odds = take(CODES * nodes * sizeof *odds);
+    double *transitions = take(8 * nodes * sizeof *transitions);
+    printf("%d %.9g\n", domain_may_reach(digits, length, odds, transitions, nodes, sizes[2]),
+           composition_bias(digits, length, odds, (int)nodes));
+    free(sizes), free(digits), free(odds), free(transitions);
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    argc > 1 ? print_bounds() : print_candidates();
     return 0;
 }

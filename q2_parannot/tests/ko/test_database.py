@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
+from q2_parannot.ko import database as database_module
 from q2_parannot.ko.database import filter_database
 from q2_parannot.ko.ko_list import KO, read_ko_list
 from q2_parannot.ko.kofam_folder import fetch_kofam, import_kofam
@@ -205,3 +206,10 @@ def test_a_failed_fetch_says_why(server, kofam_folder, tmp_path):
     edit(server.folder / "profiles.tar.gz", lambda content: content[: len(content) // 2])
     with pytest.raises(InputError, match=r"profiles\.tar\.gz is damaged"):
         fetch_kofam(new_folder(tmp_path), None, server.url)
+
+
+def test_chosen_profiles_are_those_of_a_whole_reading(database, monkeypatch):
+    monkeypatch.setattr(database_module, "_PROFILES_AT_ONCE", 2)
+    every = list(database.optimized_profiles())
+    for numbers in ([], [0], [1, 2, 7, 9, 13]):
+        assert list(database.chosen_profiles(numbers)) == [every[n] for n in numbers]

@@ -13,9 +13,10 @@ from pyhmmer.plan7 import Pipeline
 
 from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
+from q2_parannot.ko.prefilter import _kernel
 from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
-from q2_parannot.ko.prefilter.scores import BACKGROUND, CODES
-from q2_parannot.ko.prefilter.words import VECTOR_PATHS, Cutoffs, WordIndex
+from q2_parannot.ko.prefilter.scores import BACKGROUND, CODES, node_scores
+from q2_parannot.ko.prefilter.words import VECTOR_PATHS, Cutoffs, Profile, WordIndex
 
 from ..support import run, unavailable
 from .support import AMINO_ACIDS, family_member
@@ -26,11 +27,7 @@ OTHER_MACHINE = "x86_64" if platform.machine() == "aarch64" else "aarch64"
 
 
 def build_driver(folder, compiler, *flags):
-    sources = [
-        path
-        for path in KERNEL.glob("*.c")
-        if path.stem not in ("module", "composition_bias", "domain_bound")
-    ]
+    sources = [path for path in KERNEL.glob("*.c") if path.stem != "module"]
     driver = Path(__file__).with_name("prefilter_driver.c")
     run(
         compiler,
@@ -42,6 +39,7 @@ def build_driver(folder, compiler, *flags):
         f"-I{KERNEL}",
         driver,
         *sources,
+        "-lm",
         "-o",
         folder / "driver",
     )
@@ -63,21 +61,30 @@ def emulated(tmp_path_factory):
     return [emulator, build_driver(tmp_path_factory.mktemp("emulated"), compiler, "-O3", "-static")]
 
 
-def in_driver(command, proteins, scores, cutoffs, one_domain):
-    numbers = [len(proteins), len(scores), *cutoffs, one_domain, *map(len, proteins)]
-    payload = np.array(numbers, np.int32).tobytes() + b"".join(proteins) + scores.tobytes()
+def int32(*numbers):
+    return np.array(numbers, np.int32).tobytes()
+
+
+def in_driver(command, proteins, profiles):
+    payload = int32(len(proteins), len(profiles), *map(len, proteins)) + b"".join(proteins)
+    for scores, cutoffs, one_domain in profiles:
+        payload += int32(len(scores), *cutoffs, one_domain) + scores.tobytes()
     lines = subprocess.check_output(command, input=payload).decode().splitlines()
-    return {path: found for path, *found in map(str.split, lines)}
+    return {
+        path: [tuple(map(int, entry.split(":"))) for entry in found]
+        for path, *found in map(str.split, lines)
+    }
 
 
-def in_python(proteins, scores, cutoffs, one_domain):
-    numbers, estimates = WordIndex(proteins).candidates(scores, cutoffs, one_domain)
-    return [f"{n}:{round(3 * bits)}" for n, bits in zip(numbers, estimates, strict=True)]
+def in_python(proteins, profiles):
+    pairs = WordIndex(proteins).candidates(profiles).tolist()
+    return [(protein, profile, round(3 * bits), one) for protein, profile, bits, one in pairs]
 
 
 def profile_for(consensus, rng):
     scores = np.zeros((len(consensus), CODES), np.int8)
     scores[:, -1] = -128
+    scores[:, 21:25] = [[rng.randint(0, 127) for _ in range(4)] for _ in consensus]  # gap costs
     for row, letter in zip(scores, consensus, strict=True):
         row[:20] = [rng.randint(-12, 1) for _ in AMINO_ACIDS]
         row[AMINO_ACIDS.index(letter)] = rng.randint(4, 14)
@@ -103,8 +110,15 @@ def problems(draw):
         "".join(piece() for _ in range(rng.randint(0, 4))).encode()
         for _ in range(draw(st.integers(0, 40)))
     ]
-    cutoffs = Cutoffs(draw(st.integers(9, 30)), draw(st.integers(1, 60)))
-    return proteins, profile_for(consensus, rng), cutoffs, draw(st.booleans())
+    profiles = [
+        Profile(
+            profile_for(consensus[draw(st.integers(0, len(consensus) - 1)) * (n > 0) :], rng),
+            Cutoffs(draw(st.integers(9, 30)), draw(st.integers(1, 60))),
+            draw(st.booleans()),
+        )
+        for n in range(draw(st.sampled_from([1, 1, 2, 3, 0])))
+    ]
+    return proteins, profiles
 
 
 @given(problem=problems())
@@ -123,24 +137,17 @@ def test_every_path_agrees_on_real_data(emulated, data, real_database):
     proteins = [
         record.sequence for record in read_fasta(data / "kofam/proteins/mjannaschii.faa.gz")
     ]
-    found = 0
-    for scores in real_database.node_scores()[::26]:
-        problem = (proteins, scores, Cutoffs(24, 48), False)
-        expected = in_python(*problem)
-        assert list(in_driver(emulated, *problem).values()) == [expected, expected]
-        found += len(expected)
-    assert found > 100
+    profiles = [Profile(s, Cutoffs(24, 48), False) for s in real_database.node_scores()[::26]]
+    expected = in_python(proteins, profiles)
+    assert list(in_driver(emulated, proteins, profiles).values()) == [expected, expected]
+    assert len(expected) > 100
 
 
 def test_an_x86_without_sse41_falls_back(emulated, tmp_path):
     if OTHER_MACHINE != "x86_64":
         emulated = ["qemu-x86_64", build_driver(tmp_path, "cc", "-O3", "-static")]
-    problem = (
-        [AMINO_ACIDS.encode()],
-        profile_for(AMINO_ACIDS, random.Random(0)),
-        Cutoffs(20, 40),
-        False,
-    )
+    profile = Profile(profile_for(AMINO_ACIDS, random.Random(0)), Cutoffs(20, 40), False)
+    problem = ([AMINO_ACIDS.encode()], [profile])
     old_cpu = [emulated[0], "-cpu", "qemu64", emulated[1]]
     assert in_driver(old_cpu, *problem) == {"portable": in_python(*problem)}
     assert in_python(*problem)
@@ -150,32 +157,74 @@ def test_extreme_lengths_and_repeats(sanitized):
     rng = random.Random(0)
     consensus = AMINO_ACIDS * 2
     proteins = [b"", b"M", consensus.encode() * 2500, b"X" * 99_960 + consensus.encode()]
-    problem = (proteins, profile_for(consensus, rng), Cutoffs(20, 40), False)
+    problem = (
+        proteins,
+        [Profile(profile_for(part, rng), Cutoffs(20, 40), False) for part in (consensus, "M")],
+    )
     expected = in_python(*problem)
-    assert [entry.split(":")[0] for entry in expected] == ["2", "3"]
+    assert [entry[:2] for entry in expected] == [(2, 0), (3, 0)]
     checking_leaks = sanitized[-1:]
     assert in_driver(checking_leaks, *problem) == dict.fromkeys(VECTOR_PATHS, expected)
 
 
 @given(problem=problems())
-def test_a_proteins_estimate_ignores_its_neighbours(problem):
-    proteins, *rest = problem
+def test_a_pairs_estimate_ignores_its_neighbours(problem):
+    proteins, profiles = problem
     alone = [
-        f"{number}:{entry.split(':')[1]}"
-        for number, protein in enumerate(proteins)
-        for entry in in_python([protein], *rest)
+        (number, place, *found)
+        for place, profile in enumerate(profiles)
+        for number, protein in enumerate(proteins[:8])
+        for _, _, *found in in_python([protein], [profile])
     ]
-    assert in_python(*problem) == alone
+    assert [entry for entry in in_python(*problem) if entry[0] < 8] == alone
+
+
+def test_more_words_than_are_listed_at_once(sanitized):
+    """At this cutoff every one of the 160,000 words is looked up at every node."""
+    flat = profile_for(AMINO_ACIDS[:12], random.Random(0))
+    flat[:, :20] = flat[:, :20].clip(1)
+    problem = ([b"W" * 9 + AMINO_ACIDS.encode()], [Profile(flat, Cutoffs(4, 40), False)] * 2)
+    first, second = expected = in_python(*problem)
+    assert first[2] == second[2]
+    assert in_driver(sanitized, *problem) == dict.fromkeys(VECTOR_PATHS, expected)
+
+
+@given(
+    length=st.sampled_from([0, 1, 17, 100_000]),
+    nodes=st.sampled_from([1, 2, 9]),
+    bits=st.integers(0, 3000),
+    seed=st.integers(0, 99),
+)
+def test_the_bounds_under_sanitizers(sanitized, length, nodes, bits, seed):
+    rng = np.random.default_rng(seed)
+    digits = rng.integers(0, CODES, length, np.uint8).tobytes()
+    odds, transitions = rng.lognormal(size=CODES * nodes).tobytes(), rng.random(8 * nodes).tobytes()
+    payload = int32(length, nodes, bits) + digits + odds + transitions
+    reaches, bias = subprocess.check_output([*sanitized, "bounds"], input=payload).split()
+    assert int(reaches) == _kernel.domain_may_reach(digits, odds, transitions, bits)
+    assert float(bias) == pytest.approx(_kernel.composition_bias(digits, odds[:160], nodes))
 
 
 def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
     member = family_member(next(database.hmms()), random.Random(0)).encode()
-    index, scores = WordIndex([member, member * 3]), database.node_scores()[0]
-    once, thrice = index.candidates(scores, Cutoffs(24, 54), one_domain=False)[1]
+    profiles = [Profile(database.node_scores()[0], Cutoffs(24, 54), one) for one in (False, True)]
+    once, thrice, *by_domain = WordIndex([member, member * 3]).candidates(profiles)["estimate"]
     assert thrice == pytest.approx(3 * once, rel=0.1)
-    assert index.candidates(scores, Cutoffs(24, 54), one_domain=True)[1] == pytest.approx(
-        once, rel=0.1
-    )
+    assert by_domain == pytest.approx([once, once], rel=0.1)
+
+
+@given(seed=st.integers(0, 10**6), copies=st.integers(1, 2), noise=st.sampled_from([0, 0.2]))
+def test_the_estimate_is_near_hmmers_forward_score(database, seed, copies, noise):
+    rng = random.Random(seed)
+    hmm = rng.choice([hmm for hmm in database.hmms() if hmm.M > 150])
+    member = family_member(hmm, rng, noise)
+    text = "".join(rng.choices(AMINO_ACIDS, k=50)) + (member[:60] + "GS" + member[63:]) * copies
+    protein = TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)
+    [hit] = Pipeline(hmm.alphabet).search_hmm(hmm, DigitalSequenceBlock(hmm.alphabet, [protein]))
+    profile = Profile(node_scores(hmm), Cutoffs(20, 42), one_domain=False)
+    [pair] = WordIndex([text.encode()]).candidates([profile])
+    assert pair["estimate"] == pytest.approx(hit.pre_score, abs=5 + 0.01 * hit.pre_score)
+    assert not (pair["is_single"] and copies > 1)
 
 
 def test_composition_bias_is_what_hmmer_takes_off(database):

@@ -1,0 +1,66 @@
+"""Running a `qiime` command, and watching what it and its workers use."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+import uuid
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+WORKSTATION = Path(__file__).parents[1] / "recipes/parsl/workstation.toml"
+
+
+class Usage(NamedTuple):
+    wall: float
+    cpu: float  # without any workers'
+    private: float  # the most MiB that one process held and no file backs
+    mapped: float  # the most MiB of the cache's files in memory, added up over the processes
+    mapped_once: float  # the same, with pages that processes share counted once
+    gigabytes_read: float  # by system calls, without any workers'
+
+
+def qiime(words: str, *more: object, cwd: Path) -> Usage:
+    mark = str(uuid.uuid4())  # parsl's workers are not its children
+    command = [f"{sys.prefix}/bin/qiime", *words.split(), *map(str, more)]
+    before, peaks = _totals(), Counter[str]()
+    with subprocess.Popen(
+        command, cwd=cwd, env=os.environ | {"RUN_MARK": mark}, stdout=subprocess.DEVNULL
+    ) as process:
+        while process.returncode is None:
+            peaks |= _memory(mark)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+    if process.returncode:
+        sys.exit(f"qiime {words} failed.")
+    wall, cpu, read = (after - first for after, first in zip(_totals(), before, strict=True))
+    private, mapped, once = (peaks[key] / 1024 for key in ("private", "Rss", "Pss"))
+    return Usage(wall, cpu, private, mapped, once, read / 1e9)
+
+
+def _totals() -> tuple[float, float, int]:
+    read = int(Path("/proc/self/io").read_text().split()[1])  # finished children's included
+    return time.perf_counter(), sum(os.times()[2:4]), read
+
+
+def _memory(mark: str) -> Counter[str]:
+    kibibytes = Counter[str]()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            # Workers rename themselves, which wipes what others see of their environment.
+            if not any(
+                p.environ().get("RUN_MARK") == mark for p in [process, *process.parents()[:1]]
+            ):
+                continue
+            maps = Path(f"/proc/{process.pid}/smaps").read_text()
+            kibibytes |= Counter(private=sum(map(int, re.findall(r"Anonymous: +(\d+)", maps))))
+            for rss, pss in re.findall(
+                r"/cache/data/.*\n(?:.*\n){3}Rss: +(\d+).*\nPss: +(\d+)", maps
+            ):
+                kibibytes += Counter(Rss=int(rss), Pss=int(pss))
+    return kibibytes

@@ -1,0 +1,34 @@
+"""The memory that aligning takes as the reads multiply."""
+
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from q2_parannot.profiling.align import HITS_FILE, align_chunk
+from q2_parannot.profiling.bowtie2 import AlignOptions
+from q2_parannot.profiling.hits import gather_hits
+from q2_parannot.profiling.index import ReadIndex
+from q2_parannot.profiling.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.split import split_reads
+
+from .measure import alone, new_folder, print_row, start_table
+from .read_alignment import repeated_reads, subset_index
+
+
+def run(data: Path, scratch: Path) -> None:
+    index = subset_index(data, scratch).folder
+    start_table("Splitting, aligning and gathering", "Reads", "Alignments", "Seconds", "Peak MiB")
+    for reads in (1_000_000, 10_000_000):
+        done = alone(align_sample, repeated_reads(data, scratch, reads), index, scratch)
+        print_row(f"{reads:,}", f"{done.result:,}", done.seconds, round(done.mebibytes))
+
+
+def align_sample(fastq: Path, index: Path, scratch: Path) -> int:
+    chunks = split_reads(
+        ReadSets([ReadSet("sample", [(fastq,)])]), 2_000_000, lambda: new_folder(scratch)
+    )
+    parts = [
+        align_chunk(chunk, ReadIndex(index), AlignOptions(), new_folder(scratch))
+        for chunk in chunks
+    ]
+    return pq.read_metadata(gather_hits(parts, new_folder(scratch)).folder / HITS_FILE).num_rows

@@ -1,0 +1,38 @@
+"""How hard to look for each profile's matches. The weaker a match that matters, the harder."""
+
+import numpy as np
+import pyarrow as pa
+
+from .scores import UNITS_PER_BIT
+from .words import Cutoffs
+
+_WEAKEST_SEEDED = 30  # bits
+_THIN_BITS_PER_NODE = 0.1
+
+
+def cutoffs_by_profile(
+    profiles: pa.Table, call_at: np.ndarray, lowest_need: np.ndarray
+) -> dict[int, Cutoffs]:
+    """For the profiles whose matches words can find."""
+    # A call spread thinly over a long profile has as few good words as a much weaker one.
+    is_thin = call_at < _THIN_BITS_PER_NODE * profiles["nodes"].to_numpy()
+    thinned = np.where(is_thin, np.maximum(_WEAKEST_SEEDED, call_at / 2), np.inf)
+    seed_needs = np.minimum(lowest_need, thinned).tolist()
+    chains = (UNITS_PER_BIT * np.maximum(0.8 * lowest_need - 45, 0.3 * lowest_need)).astype(int)
+    return {
+        number: Cutoffs(*_for_seeds(word, seed_needs[number]), int(chains[number]))
+        for number, word in enumerate(profiles["word_cutoff"].to_pylist())
+        if seed_needs[number] >= _WEAKEST_SEEDED and word >= 3 * UNITS_PER_BIT
+    }
+
+
+def _for_seeds(word: int, need: float) -> tuple[int, int]:
+    if need < 40:
+        return min(word, 18), 13 * UNITS_PER_BIT
+    if need < 50:
+        return min(word, 20), 14 * UNITS_PER_BIT
+    if need < 80:
+        return min(word, 23), 16 * UNITS_PER_BIT
+    if need < 100:
+        return word - 2, 17 * UNITS_PER_BIT
+    return word, 18 * UNITS_PER_BIT
