@@ -4,7 +4,8 @@ OLD_ENV := .venv-2024.5
 RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt)) recipes/parsl/workstation.toml
 KERNEL := $(wildcard q2_parannot/*/*/*.[ch]) setup.py pyproject.toml
 
-.PHONY: env demo test test-2024.5 test-cluster test-tools lint bench
+.PHONY: env demo test test-2024.5 test-cluster test-galaxy test-packages test-tools
+.PHONY: lint generated bench
 
 env: $(ENV)/.ready
 
@@ -21,6 +22,12 @@ test-cluster: env
 	$(PYTHON) recipes/environment/test_tools.py slurm
 	$(ENV)/bin/python -m pytest -m cluster
 
+test-galaxy: env .venv-galaxy/.installed
+	.venv-galaxy/bin/python recipes/galaxy/run_tests.py $(ENV) $(TOOLS)
+
+test-packages: env
+	$(ENV)/bin/python recipes/check_packages.py $(ROUTES)
+
 # A cross-compiler and an emulator for the prefilter's other architecture, and a browser.
 test-tools:
 	$(PYTHON) recipes/environment/test_tools.py
@@ -31,9 +38,19 @@ lint: env
 	$(ENV)/bin/mypy
 	$(ENV)/bin/clang-format --dry-run --Werror $(shell find q2_parannot -name "*.[ch]")
 
+generated: env
+	$(ENV)/bin/python recipes/action_reference.py > docs/actions.md
+	rm -rf recipes/galaxy/tools
+	$(ENV)/bin/python recipes/galaxy/generate.py recipes/galaxy/tools
+
 bench: env
 	-$(PYTHON) recipes/environment/peers.py $(ENV)/opt
 	$(ENV)/bin/python -m benchmarks $(BENCH)
+
+.venv-galaxy/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet galaxy==26.1.1
+	@touch $@
 
 $(OLD_ENV)/.built: FRAMEWORK := --framework 2024.5
 $(ENV)/.built $(OLD_ENV)/.built: $(RECIPE)

@@ -3,6 +3,8 @@
 import random
 from pathlib import Path
 
+from ..tables import write_rows
+
 # TaxID, parent, rank and name: NCBI's, with the ranks between left out.
 TAXA = [
     (1, 1, "no rank", "root"),
@@ -15,6 +17,10 @@ TAXA = [
     (562, 561, "species", "Escherichia coli"),
 ]
 REFERENCE_TAXIDS = {"ref1": 1423, "ref2": 562}
+CLASSIFIED = {
+    "asv1": "d__Bacteria; p__Firmicutes; c__; o__; f__; g__Bacillus",
+    "asv2": "d__Bacteria",
+}
 
 
 def write_example_taxdump(folder: Path) -> Path:
@@ -37,6 +43,17 @@ def write_example_queries(folder: Path) -> Path:
     return _write(
         folder, {f"asv{n}": sequence[100:300] for n, sequence in enumerate(_relatives(), 1)}
     )
+
+
+def write_example_taxids(folder: Path) -> Path:
+    write_rows(folder / "taxids.tsv", [("id", "taxid"), *REFERENCE_TAXIDS.items()])
+    return folder / "taxids.tsv"
+
+
+def write_example_taxonomy(folder: Path) -> Path:
+    """What a classifier might have made of the queries."""
+    write_rows(folder / "taxonomy.tsv", [("Feature ID", "Taxon"), *CLASSIFIED.items()])
+    return folder / "taxonomy.tsv"
 
 
 def _relatives() -> list[str]:

@@ -40,6 +40,8 @@ _SAME_TAXON = [
 
 
 def import_taxdump(source: Path, folder: Path) -> Taxdump:
+    if (archive := source / "taxdump.tar.gz").exists() and not any(source.glob("nodes.dmp*")):
+        return _import_archive(archive, folder)
     digest = hashlib.sha256()
     nodes, names, merged, deleted = (_read(source, name, digest) for name in _SCHEMAS)
     nodes = nodes.sort_by("taxid")
@@ -89,7 +91,12 @@ def import_taxdump(source: Path, folder: Path) -> Taxdump:
 def fetch_taxdump(folder: Path, url: str) -> Taxdump:
     base, _, name = url.rpartition("/")
     with scratch_folder() as scratch:
-        unpack(download(base, name, scratch), scratch, _SCHEMAS.__contains__)
+        return _import_archive(download(base, name, scratch), folder)
+
+
+def _import_archive(archive: Path, folder: Path) -> Taxdump:
+    with scratch_folder() as scratch:
+        unpack(archive, scratch, _SCHEMAS.__contains__)
         return import_taxdump(scratch, folder)
 
 

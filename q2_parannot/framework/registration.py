@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_args, get_origin
 
-from qiime2.plugin import Citations, Plugin, Threads
+from qiime2.plugin import Citations, Plugin, Str, Threads
 
 CITATIONS = Citations.load("citations.bib", package="q2_parannot")
 
@@ -20,6 +20,10 @@ THREADS = Field(
     Threads,
     "Threads inside each task; 0 or 'auto' means one for each available CPU. A parallel run "
     "uses this many times its number of workers.",
+)
+# Provenance holds parameters, and a task is reused only if they are the same.
+VERSIONS = Field(
+    Str, "Not used, only recorded: the program's version and the reference's checksum."
 )
 
 

@@ -1,6 +1,6 @@
 """The steps of every pipeline, as tasks that run in parallel when parsl is configured."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from qiime2.sdk import ResultCollection
 from qiime2.sdk.proxy import Proxy
 
+from .. import __version__
 from ..tasks import finished, run_tasks
 from .registration import is_pipeline
 
@@ -27,6 +28,12 @@ def action(ctx: Context, function: Callable) -> Callable[..., list[Any]]:
 def scatter(ctx: Context, worker: Callable, tasks: Iterable[dict[str, Any]]) -> list[Artifact]:
     """Run a one-output method with each set of arguments. Outputs keep the tasks' order."""
     return [output for [output] in _run(ctx, worker, tasks)]
+
+
+def versions(program: str, version: str, reference: Mapping[str, Any] = {}) -> str:
+    """The value of a worker's parameter VERSIONS."""
+    checksum = f"; reference SHA-256 {reference['sha256']}" if reference else ""
+    return f"q2-parannot {__version__}; {program} {version}{checksum}"
 
 
 def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> list[list[Any]]:

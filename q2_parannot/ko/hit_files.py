@@ -40,27 +40,27 @@ _GROUP_ROWS = 200_000
 
 def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str] = {}) -> None:
     """The tables have the columns of HITS_SCHEMA, and EXACT_SCORE."""
+    # Older pyarrow cannot both write dictionaries and have others read them as plain strings.
+    as_dictionaries = hasattr(pq.ParquetWriter, "add_key_value_metadata")
+    schema = _IN_MEMORY if as_dictionaries else HITS_SCHEMA
     with (
         (folder / EXACT_SCORES_FILE).open("wb") as scores,
         pq.ParquetWriter(
             folder / HITS_FILE,
-            _IN_MEMORY,
-            store_schema=False,  # so that others read plain strings
+            schema.with_metadata(stamp),
+            store_schema=not as_dictionaries,
             compression="zstd",
             dictionary_pagesize_limit=2**24,
             write_statistics=False,
         ) as writer,
     ):
-        writer.add_key_value_metadata(stamp)
+        if as_dictionaries:
+            writer.add_key_value_metadata(stamp)
         for table in tables:
             scores.write(table[EXACT_SCORE].to_numpy().astype("<f4").data)
             for start in range(0, len(table), _GROUP_ROWS):
-                group = table.slice(start, _GROUP_ROWS).combine_chunks()
-                columns = [
-                    group[name].dictionary_encode() if name in _TEXTS else group[name]
-                    for name in _IN_MEMORY.names
-                ]
-                writer.write_table(pa.table(columns, schema=_IN_MEMORY))
+                group = table.slice(start, _GROUP_ROWS).select(schema.names)
+                writer.write_table(group.combine_chunks().cast(schema))
 
 
 def hit_columns(folder: Path, columns: list[str] = HITS_SCHEMA.names) -> Iterator[pa.Table]:

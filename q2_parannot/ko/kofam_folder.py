@@ -17,11 +17,23 @@ from .database import KofamDatabase, write_database
 from .ko_list import KO, read_ko_list
 
 KEGG_URL = "https://www.genome.jp/ftp/db/kofam"
+_ARCHIVE = "profiles.tar.gz"
 
 
 def import_kofam(source: Path, folder: Path, release: str | None = None) -> KofamDatabase:
     """Check a KofamScan folder and prepare it for searching."""
-    ko_list, files = locate(source)
+    ko_list, profiles = locate(source)
+    if profiles.is_dir():
+        return _import(ko_list, profiles, folder, release)
+    read_ko_list(ko_list)  # fail before the long unpacking
+    with scratch_folder() as scratch:
+        unpack(profiles, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))
+        return _import(ko_list, scratch / "profiles", folder, release)
+
+
+def _import(ko_list: Path, profiles: Path, folder: Path, release: str | None) -> KofamDatabase:
+    if not (files := _visible(profiles, ".hmm")):
+        raise InputError(f"{profiles} holds no .hmm file.")
     kos = read_ko_list(ko_list)
     digests: dict[str, str] = {}
     names_in: dict[Path, list[str]] = {}
@@ -40,9 +52,7 @@ def import_kofam(source: Path, folder: Path, release: str | None = None) -> Kofa
             "Use the ko_list of the same release, add the rows, or remove the profiles."
         )
     names_by_file = {file.name: names for file, names in names_in.items()}
-    sets = {
-        hal.stem: _read_hal(hal, names_by_file) for hal in _visible(source / "profiles", ".hal")
-    }
+    sets = {hal.stem: _read_hal(hal, names_by_file) for hal in _visible(profiles, ".hal")}
     hmms = (hmm for file, names in names_in.items() for hmm in _read_profiles(file, names))
     return write_database(folder, kos, digests, hmms, sets, release)
 
@@ -55,29 +65,25 @@ def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
         url = f"{url.rstrip('/')}/archives/{release}"
     with scratch_folder() as scratch:
         read_ko_list(download(url, "ko_list.gz", scratch))  # fail before the big download
-        archive = download(url, "profiles.tar.gz", scratch)
-        unpack(archive, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))
-        archive.unlink()
+        download(url, _ARCHIVE, scratch)
         return import_kofam(scratch, folder, release)
 
 
-def locate(source: Path) -> tuple[Path, list[Path]]:
-    """The folder's `ko_list` and its profile files."""
-    if not (source / "profiles").is_dir():
+def locate(source: Path) -> tuple[Path, Path]:
+    """The folder's `ko_list`, and its profiles as a folder or else as KEGG's archive."""
+    profiles = source / "profiles" if (source / "profiles").is_dir() else source / _ARCHIVE
+    if not profiles.exists():
         raise InputError(
-            f"{source} has no profiles/ folder. Give the folder that holds ko_list and profiles/, "
-            "unpacking profiles.tar.gz there if need be."
+            f"{source} has no profiles/ folder. Give the folder that holds ko_list, and profiles/ "
+            f"or {_ARCHIVE}."
         )
-    files = _visible(source / "profiles", ".hmm")
-    if not files:
-        raise InputError(f"{source / 'profiles'} holds no .hmm file.")
     lists = (
         [source / "ko_list"] if (source / "ko_list").is_file() else list(source.glob("ko_list.*"))
     )
     if len(lists) != 1:
         found = first_few(sorted(path.name for path in lists)) or "none"
         raise InputError(f"{source} needs one file named ko_list; found {found}.")
-    return lists[0], files
+    return lists[0], profiles
 
 
 def _visible(folder: Path, ending: str) -> list[Path]:

@@ -25,8 +25,8 @@ from .split import ProteinChunk
 
 
 def prepared_database(source: Path, kept: Path) -> KofamDatabase:
-    ko_list, _ = locate(source)
-    files = [ko_list, *sorted((source / "profiles").iterdir())]
+    ko_list, profiles = locate(source)
+    files = [ko_list, profiles, *sorted(profiles.glob("*"))]
     key = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     if not (folder := _place(kept, key)).exists():
         _make(folder, partial(import_kofam, source))

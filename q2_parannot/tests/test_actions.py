@@ -1,7 +1,12 @@
 """What must hold for every action."""
 
+import os
+import re
+
 import pytest
 from qiime2.sdk import PluginManager
+
+from .support import PROJECT, qiime, run
 
 pytestmark = pytest.mark.plugin
 
@@ -14,3 +19,38 @@ def test_inputs_come_first_and_share_no_name_with_an_output(name):
     signature = ACTIONS[name].signature
     assert list(signature.signature_order) == [*signature.inputs, *signature.parameters]
     assert not signature.signature_order.keys() & signature.outputs.keys()
+
+
+@pytest.mark.parametrize("name", [name for name in ACTIONS if not name.startswith("_")])
+def test_each_action_is_explained_and_suits_q2galaxy(name):
+    action, signature = ACTIONS[name], ACTIONS[name].signature
+    assert action.description and action.examples
+    assert all(spec.has_description() for spec in signature.signature_order.values())
+    for spec in [*signature.inputs.values(), *signature.outputs.values()]:
+        assert "Properties" not in str(spec.qiime_type)
+    for key, spec in signature.parameters.items():
+        assert not re.search(r"(List|Set)\[.*\] \|", str(spec.qiime_type))
+        # q2galaxy would move an exclusive bound of 0 to 1e-6.
+        assert "evalue" not in key or 0.0 in spec.qiime_type
+
+
+def test_the_plugin_loads_beside_its_neighbours():
+    assert {"parannot", "feature-classifier", "taxa", "metadata"} <= set(PluginManager().plugins)
+
+
+def test_help_loads_no_heavy_library():
+    qiime("parannot --help")  # which fills q2cli's cache, if need be
+    done = run("qiime", "parannot", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = set(re.findall(r"\| +(\w+)", done.stderr))
+    assert "annotate-kos" in done.stdout and "click" in loaded
+    assert not loaded & {"pyhmmer", "pyarrow", "numpy", "pandas", "matplotlib", "parsl"}
+
+
+def test_no_science_module_imports_the_framework():
+    for path in PROJECT.glob("q2_parannot/**/*.py"):
+        if {"plugin", "framework", "tests", "plugin_setup.py"}.isdisjoint(
+            path.relative_to(PROJECT).parts
+        ):
+            assert not re.search(
+                r"(?m)^\s*(from|import) (qiime2|q2_types|\S*\.(plugin|framework))", path.read_text()
+            ), path

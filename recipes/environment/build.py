@@ -15,7 +15,8 @@ import apt_packages
 HERE = Path(__file__).resolve().parent
 
 # QIIME 2 2024.5 as Debian's "sid" packages it: pure Python, so it suits any suite and CPU.
-PLUGINS = {
+PLUGINS: dict[str, str | None] = {
+    "q2-metadata": None,  # built for each CPU, so only its signature is checked
     "q2-types": "951ae37ee10d2aa31c826c968cffa88b4c64447c643266b49d0dd7f19575c085",
     "q2-feature-classifier": "9e385b1a5cd7d1672562f2bd491143067834f2a46f9f4a39b219d5e381a3e51a",
     "q2-taxa": "377f6af18e9f3a305b901932aabdd80980507ba350fd2e82c2c5c5c326c44847",

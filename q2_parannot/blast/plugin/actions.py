@@ -11,7 +11,7 @@ from q2_types.feature_data import BLAST6Format
 from ...errors import InputError
 from ...fasta import SequenceFile
 from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter
+from ...framework.scatter import Artifact, Context, action, scatter, versions
 from .. import taxdump_folder
 from ..build import make_database
 from ..database import link_database
@@ -102,7 +102,10 @@ def search_blast(
         db_shards=db_shards,
     )
     shared = {"plan": plan, "db": db, "threads": threads, "thread_mode": thread_mode}
-    shards = range(len(plan.view(ParannotBlastPlanDirFmt).read().shards))
+    planned = plan.view(ParannotBlastPlanDirFmt).read()
+    facts = planned.manifest
+    shared["versions"] = versions("BLAST+", facts["search"]["blast"], facts["database"])
+    shards = range(len(planned.shards))
     # Shard by shard, so that tasks which run together read the same part of the database.
     tasks = (
         {"chunk": chunk, "shard": shard, **shared} for shard in shards for chunk in chunks.values()
@@ -183,6 +186,7 @@ def _search_shard(
     shard: int,
     threads: int,
     thread_mode: str,
+    versions: str,
 ) -> ParannotBlastShardHitsDirFmt:
     """Search one chunk of queries against one shard of the database."""
     search = partial(search_shard, chunk.read(), plan.read(), db.read(), shard)

@@ -1,4 +1,4 @@
-"""Usage examples. They run offline, on made-up sequences."""
+"""Usage examples. But for the download, they run offline, on made-up sequences."""
 
 from typing import Any
 
@@ -39,3 +39,12 @@ def search_within_a_phylum(use: Any) -> None:
     [blast6] = run(use, "convert_to_blast6", ["search_results"], hits=hits)
     blast6.assert_has_line_matching("blast6.tsv", r"asv2\tref1\t.*")
     run(use, "summarize_blast", ["visualization"], hits=hits)
+
+
+def download_the_taxonomy(use: Any) -> None:
+    run(use, "fetch_taxdump", ["taxdump"])[0].assert_output_type("TaxdumpDB")
+
+
+def use_nr_where_it_lies(use: Any) -> None:
+    [db] = run(use, "link_blast_db", ["db"], path="blast/nr")
+    db.assert_has_line_matching("manifest.json", r' +"molecule": "protein",')

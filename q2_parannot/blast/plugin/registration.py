@@ -16,7 +16,13 @@ from qiime2.plugin import (
     Str,
 )
 
-from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ...framework.registration import (
+    THREADS,
+    VERSIONS,
+    Field,
+    register_action,
+    register_stored_types,
+)
 from ..database import MOLECULES
 from ..options import STRANDS, TASKS
 from ..search import THREAD_MODES
@@ -117,6 +123,7 @@ def _register_references(plugin: Plugin) -> None:
         parameters={"url": Field(Str, "The address of taxdump.tar.gz.")},
         outputs={"taxdump": Field(formats.TaxdumpDB, "The taxonomy.")},
         citations=("schoch2020",),
+        examples=(examples.download_the_taxonomy,),
     )
     register_action(
         plugin,
@@ -146,6 +153,8 @@ def _register_references(plugin: Plugin) -> None:
             ),
         },
         outputs={"db": Field(formats.ParannotBlastDB, "The database's path and fingerprint.")},
+        citations=("camacho2009",),
+        examples=(examples.use_nr_where_it_lies,),
     )
 
 
@@ -182,6 +191,7 @@ def _register_search(plugin: Plugin) -> None:
             )
         },
         outputs={"search_results": Field(FeatureData[BLAST6], "The twelve standard columns.")},
+        examples=(examples.search_within_a_phylum,),
     )
 
 
@@ -205,6 +215,7 @@ def _register_steps(plugin: Plugin) -> None:
         parameters={
             "shard": Field(Int % Range(0, None), "The shard's number, from 0."),
             **THREADING,
+            "versions": VERSIONS,
         },
         outputs={"hits": Field(formats.ParannotBlastShardHits, "The task's hits.")},
     )

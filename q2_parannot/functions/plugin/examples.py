@@ -1,4 +1,4 @@
-"""Usage examples. They run offline, on made-up genes, reads and modules."""
+"""Usage examples. But for the download, they run offline, on made-up genes, reads and modules."""
 
 from typing import Any
 
@@ -75,3 +75,7 @@ def add_up_by_pathway(use: Any) -> None:
     outputs = ["pathway_table", "pathway_names"]
     _, names = run(use, "collapse_pathways", outputs, **_table_and_definitions(use))
     names.assert_has_line_matching("taxonomy.tsv", r"ko90010\tExamples; Made up; An example")
+
+
+def download_the_definitions(use: Any) -> None:
+    run(use, "fetch_kegg_definitions", ["definitions"])[0].assert_output_type("KeggDefinitions")

@@ -142,6 +142,7 @@ def _register_modules(plugin: Plugin) -> None:
         parameters={"url": Field(Str, "The address of KEGG's REST API, or of a mirror.")},
         outputs={"definitions": DEFINITIONS},
         citations=("kanehisa2000",),
+        examples=(examples.download_the_definitions,),
     )
     register_action(
         plugin,

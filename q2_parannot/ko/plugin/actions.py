@@ -4,11 +4,12 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+import pyhmmer
 import qiime2
 from q2_types.feature_table import BIOMV210Format
 
 from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter
+from ...framework.scatter import Artifact, Context, action, scatter, versions
 from .. import kofam_folder
 from ..assignments import assign
 from ..database import filter_database
@@ -82,10 +83,11 @@ def annotate_kos(
         rescue_fraction,
         no_threshold_fallback,
     )
+    database = db.view(KofamDBDirFmt).read()
     if earlier_hits is not None:
         earlier = earlier_hits.view(KofamHitsDirFmt).read()
         needed = decision.coverage if search == "fast" else None
-        check_reusable(earlier, db.view(KofamDBDirFmt).read(), needed)
+        check_reusable(earlier, database, needed)
     if sequences.type <= ASSEMBLIES:
         sequences, *_ = action(ctx, call_genes)(
             sequences=sequences, genetic_code=genetic_code, threads=threads
@@ -102,6 +104,7 @@ def annotate_kos(
         "search": search,
         **decision.coverage._asdict(),
         "threads": threads,
+        "versions": versions("pyhmmer", pyhmmer.__version__, database.identity),
     }
     parts = scatter(
         ctx, _search_proteins, ({"chunk": chunk, **settings} for chunk in chunks.values())
@@ -174,6 +177,7 @@ def _search_proteins(
     threshold_scale: float,
     min_score: float,
     threads: int,
+    versions: str,
 ) -> KofamChunkHitsDirFmt:
     """Search one chunk of proteins."""
     coverage = Coverage(threshold_scale, min_score) if search == "fast" else None

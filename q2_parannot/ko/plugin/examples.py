@@ -1,4 +1,4 @@
-"""Usage examples. They run offline, on profiles that are not KEGG's."""
+"""Usage examples. But for the download, they run offline, on profiles that are not KEGG's."""
 
 from typing import Any
 
@@ -47,3 +47,8 @@ def switch_to_top_hits(use: Any) -> None:
     outputs = ["assignments", "ko_table"]
     assignments, _ = run(use, "assign_kos", outputs, prefix="top_", hits=hits, rule="top-hit")
     assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')
+
+
+def download_a_release(use: Any) -> None:
+    [db] = run(use, "fetch_kofam", ["db"], release="2024-12-02")
+    db.assert_has_line_matching("manifest.json", r' +"release": "2024-12-02"')

@@ -5,7 +5,13 @@ from q2_types.feature_table import FeatureTable, Frequency
 from q2_types.genome_data import Genes, GenomeData, Loci, Proteins
 from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Metadata, Plugin, Range, Str
 
-from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ...framework.registration import (
+    THREADS,
+    VERSIONS,
+    Field,
+    register_action,
+    register_stored_types,
+)
 from ..assemblies import MODES
 from ..proteins import GENETIC_CODES
 from ..rules import RULES
@@ -126,6 +132,7 @@ def _register_database_actions(plugin: Plugin) -> None:
         },
         outputs={"db": DB},
         citations=("aramaki2020",),
+        examples=(examples.download_a_release,),
     )
     register_action(
         plugin,
@@ -198,7 +205,7 @@ def _register_annotation(plugin: Plugin) -> None:
         },
         parameters={"search": SEARCH, **RULE, **SPLITTING, "threads": THREADS},
         outputs={"hits": HITS, **CALLS},
-        citations=("aramaki2020", "eddy2011", "larralde2023"),
+        citations=("aramaki2020", "eddy2011", "larralde2023", "hyatt2010", "larralde2022"),
         examples=(examples.annotate_a_proteome,),
     )
     register_action(
@@ -245,6 +252,7 @@ def _register_steps(plugin: Plugin) -> None:
             "threshold_scale": RULE["threshold_scale"],
             "min_score": RULE["min_score"],
             "threads": THREADS,
+            "versions": VERSIONS,
         },
         outputs={"hits": Field(formats.KofamChunkHits, "The chunk's hits.")},
     )

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from functools import partial
 
 from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter
+from ...framework.scatter import Artifact, Context, action, scatter, versions
 from ..align import align_chunk, check_options
-from ..bowtie2 import AlignOptions
+from ..bowtie2 import AlignOptions, bowtie2_version
 from ..hits import gather_hits
 from ..index import IndexSource, build_index
 from ..read_sets import ReadSets
@@ -46,9 +46,11 @@ def align_reads(
     """Align reads with Bowtie2, splitting big samples and grouping small ones. The alignments are
     those of one Bowtie2 run on each sample."""
     options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
-    check_options(options, index.view(ParannotReadIndexDirFmt).read())
+    stored = index.view(ParannotReadIndexDirFmt).read()
+    check_options(options, stored)
     [chunks] = action(ctx, _split_reads)(reads=reads, chunk_size=chunk_size)
     settings = {"index": index, **asdict(options), "threads": threads}
+    settings["versions"] = versions("Bowtie2", bowtie2_version(), stored.manifest["index"])
     parts = scatter(ctx, _align_chunk, ({"chunk": chunk, **settings} for chunk in chunks.values()))
     [hits] = action(ctx, _gather_read_hits)(parts=parts)
     return hits
@@ -71,6 +73,7 @@ def _align_chunk(
     screen: bool,
     keep_sam: bool,
     threads: int,
+    versions: str,
     bowtie2_options: str | None = None,
 ) -> ParannotReadChunkHitsDirFmt:
     """Align one chunk of reads."""

@@ -11,7 +11,13 @@ from q2_types.per_sample_sequences import (
 from q2_types.sample_data import SampleData
 from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Plugin, Range, Str
 
-from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ...framework.registration import (
+    THREADS,
+    VERSIONS,
+    Field,
+    register_action,
+    register_stored_types,
+)
 from ..bowtie2 import PRESETS
 from ..marker_profile import RANKS
 from ..marker_statistics import STATISTICS
@@ -159,6 +165,7 @@ def _register_alignment(plugin: Plugin) -> None:
         },
         outputs={"index": Field(formats.ParannotReadIndex, "The index.")},
         citations=("langmead2012",),
+        examples=(examples.align_single_reads,),
     )
     register_action(
         plugin,
@@ -183,7 +190,7 @@ def _register_alignment(plugin: Plugin) -> None:
         align_actions._align_chunk,
         "Alignment step of align-reads",
         inputs={"chunk": Field(formats.ParannotReadChunk, "The reads to align."), "index": INDEX},
-        parameters={**ALIGNING, "threads": THREADS},
+        parameters={**ALIGNING, "threads": THREADS, "versions": VERSIONS},
         outputs={"hits": Field(formats.ParannotReadChunkHits, "The chunk's alignments.")},
     )
     register_action(
@@ -214,6 +221,7 @@ def _register_profiling(plugin: Plugin) -> None:
         inputs={"hits": HITS, "catalog": CATALOG},
         parameters=GENE_FILTERS,
         outputs={**GENE_TABLES, "stats": STATS},
+        examples=(examples.count_genes_then_more_strictly,),
     )
     register_action(
         plugin,
@@ -233,6 +241,7 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters=MARKER_SETTINGS,
         outputs={**MARKER_TABLES, "stats": STATS},
         citations=("truong2015", "blancomiguez2023"),
+        examples=(examples.profile_species_then_genera,),
     )
     register_action(
         plugin,

@@ -5,10 +5,11 @@ from pathlib import Path
 import pandas as pd
 from q2_types.feature_data import BLAST6Format, DNAFASTAFormat
 
+from ...blast.blast_plus import blast_version_text
 from ...errors import InputError
 from ...fasta import read_fasta
 from ...framework.formats import location, written
-from ...framework.scatter import Artifact, Context, action, scatter
+from ...framework.scatter import Artifact, Context, action, scatter, versions
 from ..consensus import join_results, search_reads, split_queries
 from ..references import check_labelled
 
@@ -50,6 +51,7 @@ def classify_consensus(
         "query_cov": query_cov,
         "strand": strand,
         "evalue": evalue,
+        "versions": versions("BLAST+", blast_version_text()),
     }
     parts = scatter(ctx, _search_reads, ({"query": chunk, **settings} for chunk in chunks.values()))
     [results] = action(ctx, _join_search_results)(parts=parts, output_no_hits=output_no_hits)
@@ -84,6 +86,7 @@ def _search_reads(
     query_cov: float,
     strand: str,
     evalue: float,
+    versions: str,
 ) -> BLAST6Format:
     """Search one chunk of queries."""
     files = location(query), location(reference_reads)

@@ -9,10 +9,6 @@ from ...blast import example_data
 from ...blast.plugin import examples as blast
 from ...framework.examples import run
 
-CLASSIFIED = {
-    "asv1": "d__Bacteria; p__Firmicutes; c__; o__; f__; g__Bacillus",
-    "asv2": "d__Bacteria",
-}
 REFERENCE = {"ref1": "d__Bacteria; g__Bacillus", "ref2": "d__Bacteria; g__Escherichia"}
 
 
@@ -22,7 +18,10 @@ def _taxonomy(use: Any, name: str, labels: dict[str, str]) -> Any:
 
 
 def _refine(use: Any) -> tuple[Any, dict[str, Any]]:
-    inputs = {"taxonomy": _taxonomy(use, "taxonomy", CLASSIFIED), "taxdump": blast.taxdump(use)}
+    inputs = {
+        "taxonomy": _taxonomy(use, "taxonomy", example_data.CLASSIFIED),
+        "taxdump": blast.taxdump(use),
+    }
     asvs = blast.sequences(use, "asvs", example_data.write_example_queries)
     outputs = ["refined_taxonomy", "evidence", "hits", "summary"]
     return run(

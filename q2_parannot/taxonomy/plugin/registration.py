@@ -6,7 +6,13 @@ from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range,
 from ...blast.options import STRANDS
 from ...blast.plugin import registration as blast
 from ...blast.plugin.formats import TaxdumpDB
-from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ...framework.registration import (
+    THREADS,
+    VERSIONS,
+    Field,
+    register_action,
+    register_stored_types,
+)
 from ..decision import MODES
 from ..relabel import LINEAGES
 from . import actions, consensus_actions, examples, formats
@@ -135,6 +141,7 @@ def _register_refinement(plugin: Plugin) -> None:
         "Summarize a refinement",
         inputs={"evidence": EVIDENCE},
         parameters={},
+        examples=(examples.require_the_same_genus,),
     )
 
 
@@ -179,7 +186,7 @@ def _register_consensus(plugin: Plugin) -> None:
         consensus_actions._search_reads,
         "Search step of classify-consensus",
         inputs=READS,
-        parameters=CONSENSUS_SEARCH,
+        parameters={**CONSENSUS_SEARCH, "versions": VERSIONS},
         outputs={"search_results": SEARCH_RESULTS},
     )
     register_action(

@@ -1,0 +1,74 @@
+"""Artifacts that an earlier release saved. Never remake them: a new version adds a folder."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from qiime2 import Artifact
+from qiime2.sdk import PluginManager
+
+from q2_parannot.blast.example_data import write_example_queries
+from q2_parannot.framework.formats import StoredFormat
+from q2_parannot.profiling.example_data import write_example_reads
+
+pytestmark = pytest.mark.plugin
+
+SAVED = Path(__file__).with_name("saved")
+VERSIONS = pytest.mark.parametrize("saved", sorted(p.name for p in SAVED.iterdir()), indirect=True)
+
+
+@pytest.fixture(scope="module")
+def saved(request):
+    return {path.stem: Artifact.load(path) for path in (SAVED / request.param).glob("*.qza")}
+
+
+def test_every_format_that_users_can_save_has_one_of_its_current_version():
+    records = PluginManager().plugins["parannot"].artifact_classes
+    for name, record in records.items():
+        assert issubclass(record.format, StoredFormat)
+        if not record.description.startswith("Inside"):
+            assert (SAVED / f"{record.format.STORED.VERSION}/{name}.qza").exists()
+
+
+@VERSIONS
+def test_ko_annotation(saved, actions):
+    fresh = actions["annotate_kos"](saved["GeneSets"], saved["KofamDB"])
+    added = actions["annotate_kos"](saved["GeneSets"], saved["KofamDB"], saved["KofamHits"])
+    calls = saved["KofamAssignments"].view(pd.DataFrame)
+    assert calls[["sequence_id", "KO"]].values.tolist() == [["gene", "K90001"]]
+    for results in (fresh, added, actions["assign_kos"](saved["KofamHits"])):
+        assert results.assignments.view(pd.DataFrame).equals(calls)
+
+
+@VERSIONS
+def test_functions(saved, actions):
+    counts = Artifact.import_data("FeatureTable[Frequency]", pd.DataFrame({"gene": [7]}, ["gut"]))
+    table, _, stats = actions["quantify_kos"](saved["KofamAssignments"], counts)
+    assert stats.view(pd.DataFrame).equals(saved["KofamStats"].view(pd.DataFrame))
+    [scores] = actions["score_modules"](table, saved["KeggDefinitions"], saved["KofamDB"])
+    assert scores.view(pd.DataFrame).equals(saved["KeggModuleCompleteness"].view(pd.DataFrame))
+    pathways, _ = actions["collapse_pathways"](table, saved["KeggDefinitions"])
+    assert pathways.view(pd.DataFrame).to_dict() == {"ko90010": {"gut": 7}}
+
+
+@VERSIONS
+def test_blast_and_taxonomy(saved, actions, tmp_path):
+    query = Artifact.import_data("FeatureData[Sequence]", str(write_example_queries(tmp_path)))
+    [hits] = actions["search_blast"](query, saved["ParannotBlastDB"], saved["TaxdumpDB"])
+    for found in (hits, saved["ParannotBlastHits"]):
+        best = found.view(pd.DataFrame).query("rank == 1")
+        assert best["ssciname"].tolist() == ["Bacillus subtilis", "Escherichia coli"]
+    [page] = actions["summarize_refinement"](saved["ParannotTaxonomyEvidence"])
+    page.export_data(tmp_path / "page")
+    assert "2 of 2 labels changed" in (tmp_path / "page/index.html").read_text()
+
+
+@VERSIONS
+def test_profiling(saved, actions, tmp_path):
+    listing = str(write_example_reads(tmp_path))
+    reads = Artifact.import_data("SampleData[SequencesWithQuality]", listing, "SoapMetaSFastqList")
+    genes = actions["profile_genes"](reads, saved["ParannotReadIndex"], saved["GeneCatalog"])
+    assert genes.species_counts.view(pd.DataFrame).loc["gut"].tolist() == [120, 40]
+    markers = actions["profile_marker_hits"](saved["ParannotReadHits"], saved["MarkerDB"])
+    assert markers.stats.view(pd.DataFrame).equals(saved["ParannotProfileStats"].view(pd.DataFrame))
+    assert markers.relative_abundance.view(pd.DataFrame).loc["gut"].tolist() == [0.75, 0.25]

@@ -1,0 +1,34 @@
+"""Write the tutorials' small inputs into a new folder. Nothing in them is KEGG's."""
+
+import argparse
+from pathlib import Path
+
+from .blast import example_data as blast
+from .functions import example_data as functions
+from .ko import example_data as ko
+from .profiling import example_data as profiling
+
+
+def write_inputs(folder: Path) -> None:
+    writers = {
+        "kofam": [ko.write_example_kofam],
+        "proteins": [ko.write_example_proteins],
+        "taxdump": [blast.write_example_taxdump],
+        "references": [blast.write_example_references, blast.write_example_taxids],
+        "asvs": [blast.write_example_queries, blast.write_example_taxonomy],
+        "markers": [profiling.write_example_markers, profiling.write_example_genes],
+        "reads": [profiling.write_example_reads],
+        "catalogue": [functions.write_example_genes, functions.write_example_reads],
+    }
+    for name, own in writers.items():
+        (folder / name).mkdir(parents=True)
+        for write in own:
+            write(folder / name)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m q2_parannot.tutorial", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    if (target := parser.parse_args().folder).exists():
+        parser.error(f"{target} exists; name a new folder")
+    write_inputs(target)

@@ -1,0 +1,50 @@
+# Never built: see docs/install.md. QIIME 2's channel must be given to conda build.
+package:
+  name: q2-parannot
+  version: 0.1.0
+
+source:
+  path: ../..
+
+build:
+  script: {{ PYTHON }} -m pip install . --no-deps --no-build-isolation
+  entry_points:
+    - pkofamscan = q2_parannot.ko.pkofamscan:main
+  skip: true  # [win]
+
+requirements:
+  build:
+    - {{ compiler('c') }}
+  host:
+    - pip
+    - python
+    - setuptools >=77
+  run:
+    - blast >=2.12
+    - bowtie2
+    - jinja2 >=3
+    - matplotlib-base >=3.6
+    - numpy >=1.26
+    - openpyxl >=3.1
+    - parsl >=2024.4
+    - pooch >=1.8
+    - pyarrow >=16
+    - pyhmmer >=0.10.15,<0.13
+    - pyrodigal >=3.3,<4
+    - python
+    - q2-types >=2024.5
+    - q2cli >=2024.5
+    - samtools
+    - scipy >=1.10
+    - tqdm >=4.60
+    - xopen >=1.7
+
+test:
+  commands:
+    - pkofamscan --version
+    - qiime parannot --help
+
+about:
+  license: BSD-3-Clause
+  license_file: LICENSE
+  summary: Parallel annotation for QIIME 2

@@ -1,0 +1,133 @@
+<!-- Written by recipes/galaxy/generate.py. -->
+<tool id="parannot_profile_genes" name="parannot profile-genes" version="0.1.0+galaxy0" profile="23.0">
+  <description>Profile reads against a gene catalogue</description>
+  <requirements>
+    <requirement type="package" version="0.1.0">q2-parannot</requirement>
+  </requirements>
+  <command detect_errors="exit_code">
+#from shlex import quote
+qiime parannot profile-genes
+--i-reads ${quote(str($reads))}
+--i-index ${quote(str($index))}
+--i-catalog ${quote(str($catalog))}
+#if str($min_mapq) not in ('', 'None')
+--p-min-mapq=${quote(str($min_mapq))}
+#end if
+#if str($min_identity) not in ('', 'None')
+--p-min-identity=${quote(str($min_identity))}
+#end if
+#if str($min_alignment_length) not in ('', 'None')
+--p-min-alignment-length=${quote(str($min_alignment_length))}
+#end if
+#if str($preset) not in ('', 'None')
+--p-preset=${quote(str($preset))}
+#end if
+#if str($bowtie2_options) not in ('', 'None')
+--p-bowtie2-options=${quote(str($bowtie2_options))}
+#end if
+#if str($as_pairs) == 'yes'
+--p-as-pairs
+#end if
+#if str($as_pairs) == 'no'
+--p-no-as-pairs
+#end if
+#if str($chunk_size) not in ('', 'None')
+--p-chunk-size=${quote(str($chunk_size))}
+#end if
+--p-threads "\${GALAXY_SLOTS:-1}"
+--no-recycle
+--output-dir out --verbose
+</command>
+  <inputs>
+    <param name="reads" type="data" label="reads" help="The shotgun reads. An artifact of type SampleData[JoinedSequencesWithQuality] or SampleData[PairedEndSequencesWithQuality] or SampleData[SequencesWithQuality]." format="qza" optional="false" />
+    <param name="index" type="data" label="index" help="The reference sequences, from build-read-index. An artifact of type ParannotReadIndex." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotReadIndex" />
+    </param>
+    <param name="catalog" type="data" label="catalog" help="The length and species of each gene. An artifact of type GeneCatalog." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="GeneCatalog" />
+    </param>
+    <param name="min_mapq" type="integer" label="min-mapq" help="Lowest mapping quality. Reads that fit several genes equally have 0 or 1, so the default drops them." value="6" min="0" optional="false" />
+    <param name="min_identity" type="float" label="min-identity" help="Lowest fraction of an alignment's columns that match." value="0.0" min="0" max="1" optional="false" />
+    <param name="min_alignment_length" type="integer" label="min-alignment-length" help="Fewest aligned bases." value="0" min="0" optional="false" />
+    <param name="preset" type="select" label="preset" help="Bowtie2's preset." optional="false">
+      <option value="very-fast">very-fast</option>
+      <option value="fast">fast</option>
+      <option value="sensitive">sensitive</option>
+      <option value="very-sensitive" selected="true">very-sensitive</option>
+      <option value="very-fast-local">very-fast-local</option>
+      <option value="fast-local">fast-local</option>
+      <option value="sensitive-local">sensitive-local</option>
+      <option value="very-sensitive-local">very-sensitive-local</option>
+    </param>
+    <param name="bowtie2_options" type="text" label="bowtie2-options" help="More Bowtie2 options, such as '-X 800'. Those that change input or output are refused." optional="true">
+      <sanitizer sanitize="false" />
+    </param>
+    <param name="as_pairs" type="select" label="as-pairs" help="Align mates together. If not, each is aligned as a single read." optional="false">
+      <option value="yes" selected="true">yes</option>
+      <option value="no">no</option>
+    </param>
+    <param name="chunk_size" type="integer" label="chunk-size" help="Most reads, or pairs, in one task." value="2000000" min="1" optional="false" />
+  </inputs>
+  <outputs>
+    <data name="gene_counts" format="qza" label="${tool.name} on ${on_string}: gene_counts" from_work_dir="out/gene_counts.qza" />
+    <data name="gene_abundance" format="qza" label="${tool.name} on ${on_string}: gene_abundance" from_work_dir="out/gene_abundance.qza" />
+    <data name="species_counts" format="qza" label="${tool.name} on ${on_string}: species_counts" from_work_dir="out/species_counts.qza" />
+    <data name="species_abundance" format="qza" label="${tool.name} on ${on_string}: species_abundance" from_work_dir="out/species_abundance.qza" />
+    <data name="hits" format="qza" label="${tool.name} on ${on_string}: hits" from_work_dir="out/hits.qza" />
+    <data name="stats" format="qza" label="${tool.name} on ${on_string}: stats" from_work_dir="out/stats.qza" />
+  </outputs>
+  <tests>
+    <test expect_num_outputs="6">
+      <param name="reads" value="parannot_profile_genes.reads.qza" ftype="qza" />
+      <param name="index" value="parannot_profile_genes.index.qza" ftype="qza" />
+      <param name="catalog" value="parannot_profile_genes.catalog.qza" ftype="qza" />
+      <output name="gene_counts" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureTable[Frequency]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="gene_abundance" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureTable[RelativeFrequency]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="species_counts" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureTable[Frequency]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="species_abundance" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureTable[RelativeFrequency]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="hits" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: ParannotReadHits" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="stats" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: ParannotProfileStats" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+    </test>
+  </tests>
+  <help>Align reads to a gene catalogue, and count them by gene and by species, as SOAPMetaS's comg does. The unit is the read: each mate of a pair counts as one.</help>
+  <citations>
+    <citation type="doi">10.1038/nmeth.1923</citation>
+    <citation type="doi">10.1038/s41587-019-0209-9</citation>
+  </citations>
+</tool>

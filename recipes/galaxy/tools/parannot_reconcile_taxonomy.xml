@@ -1,0 +1,103 @@
+<!-- Written by recipes/galaxy/generate.py. -->
+<tool id="parannot_reconcile_taxonomy" name="parannot reconcile-taxonomy" version="0.1.0+galaxy0" profile="23.0">
+  <description>Refine a taxonomy from stored hits</description>
+  <requirements>
+    <requirement type="package" version="0.1.0">q2-parannot</requirement>
+  </requirements>
+  <command detect_errors="exit_code">
+#from shlex import quote
+qiime parannot reconcile-taxonomy
+--i-hits ${quote(str($hits))}
+--i-taxonomy ${quote(str($taxonomy))}
+#if $taxdump
+--i-taxdump ${quote(str($taxdump))}
+#end if
+#if $reference_taxonomy
+--i-reference-taxonomy ${quote(str($reference_taxonomy))}
+#end if
+#if str($mode) not in ('', 'None')
+--p-mode=${quote(str($mode))}
+#end if
+#if str($lineage) not in ('', 'None')
+--p-lineage=${quote(str($lineage))}
+#end if
+#if str($min_identity) not in ('', 'None')
+--p-min-identity=${quote(str($min_identity))}
+#end if
+#if str($min_coverage) not in ('', 'None')
+--p-min-coverage=${quote(str($min_coverage))}
+#end if
+#if str($max_evalue) not in ('', 'None')
+--p-max-evalue=${quote(str($max_evalue))}
+#end if
+#if str($species_min_identity) not in ('', 'None')
+--p-species-min-identity=${quote(str($species_min_identity))}
+#end if
+#if str($species_min_coverage) not in ('', 'None')
+--p-species-min-coverage=${quote(str($species_min_coverage))}
+#end if
+#if str($species_max_evalue) not in ('', 'None')
+--p-species-max-evalue=${quote(str($species_max_evalue))}
+#end if
+--output-dir out --verbose
+</command>
+  <inputs>
+    <param name="hits" type="data" label="hits" help="The alignments, and the outcome of every query. An artifact of type ParannotBlastHits." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotBlastHits" />
+    </param>
+    <param name="taxonomy" type="data" label="taxonomy" help="The classifier's taxonomy, in any common style. An artifact of type FeatureData[Taxonomy]." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Taxonomy]" />
+    </param>
+    <param name="taxdump" type="data" label="taxdump" help="NCBI's taxonomy, for a database with TaxIDs. An artifact of type TaxdumpDB." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="TaxdumpDB" />
+    </param>
+    <param name="reference_taxonomy" type="data" label="reference-taxonomy" help="Labels of the database's sequences, in place of a taxdump. An artifact of type FeatureData[Taxonomy]." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Taxonomy]" />
+    </param>
+    <param name="mode" type="select" label="mode" help="'species_missing_rescue' fills a missing species if exactly one matches best. 'species_missing_top1_rescue' also does so when several tie, and is then often wrong. 'same_genus_only' sets or overwrites the species only if the genus agrees." optional="false">
+      <option value="species_missing_rescue" selected="true">species_missing_rescue</option>
+      <option value="species_missing_top1_rescue">species_missing_top1_rescue</option>
+      <option value="same_genus_only">same_genus_only</option>
+    </param>
+    <param name="lineage" type="select" label="lineage" help="'original' keeps the taxonomy's own names above the genus, unless the hit lies outside them. 'blast' takes the hit's from the phylum down, which can put one phylum under two names." optional="false">
+      <option value="original" selected="true">original</option>
+      <option value="blast">blast</option>
+    </param>
+    <param name="min_identity" type="float" label="min-identity" help="Lowest percent identity of a candidate hit. Lowering it slows the search." value="99.0" min="0" max="100" optional="false" />
+    <param name="min_coverage" type="float" label="min-coverage" help="Lowest percentage of the ASV that a candidate's alignment must cover." value="80.0" min="0" max="100" optional="false" />
+    <param name="max_evalue" type="float" label="max-evalue" help="Highest E-value of a candidate hit." value="1e-10" min="0" optional="false" />
+    <param name="species_min_identity" type="float" label="species-min-identity" help="Lowest percent identity at which the best candidate names a species." value="99.0" min="0" max="100" optional="false" />
+    <param name="species_min_coverage" type="float" label="species-min-coverage" help="Lowest percent coverage at which the best candidate names a species." value="99.0" min="0" max="100" optional="false" />
+    <param name="species_max_evalue" type="float" label="species-max-evalue" help="Highest E-value at which the best candidate names a species." value="1e-10" min="0" optional="false" />
+  </inputs>
+  <outputs>
+    <data name="refined_taxonomy" format="qza" label="${tool.name} on ${on_string}: refined_taxonomy" from_work_dir="out/refined_taxonomy.qza" />
+    <data name="evidence" format="qza" label="${tool.name} on ${on_string}: evidence" from_work_dir="out/evidence.qza" />
+  </outputs>
+  <tests>
+    <test expect_num_outputs="2">
+      <param name="hits" value="parannot_reconcile_taxonomy.hits.qza" ftype="qza" />
+      <param name="mode" value="same_genus_only" />
+      <param name="taxonomy" value="parannot_reconcile_taxonomy.taxonomy.qza" ftype="qza" />
+      <param name="taxdump" value="parannot_reconcile_taxonomy.taxdump.qza" ftype="qza" />
+      <output name="refined_taxonomy" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureData[Taxonomy]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+      <output name="evidence" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: ParannotTaxonomyEvidence" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+    </test>
+  </tests>
+  <help>Decide again from stored hits, without searching. Cutoffs looser than the search covered are refused.</help>
+  <citations>
+    <citation type="doi">10.1038/s41587-019-0209-9</citation>
+  </citations>
+</tool>

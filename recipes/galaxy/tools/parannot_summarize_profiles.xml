@@ -1,0 +1,51 @@
+<!-- Written by recipes/galaxy/generate.py. -->
+<tool id="parannot_summarize_profiles" name="parannot summarize-profiles" version="0.1.0+galaxy0" profile="23.0">
+  <description>Summarize read fate and composition</description>
+  <requirements>
+    <requirement type="package" version="0.1.0">q2-parannot</requirement>
+  </requirements>
+  <command detect_errors="exit_code">
+#from shlex import quote
+qiime parannot summarize-profiles
+--i-stats ${quote(str($stats))}
+#if str($rank) not in ('', 'None')
+--p-rank=${quote(str($rank))}
+#end if
+--output-dir out --verbose
+</command>
+  <inputs>
+    <param name="stats" type="data" label="stats" help="The fate of each sample's reads, and the profile at every level for export. An artifact of type ParannotProfileStats." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotProfileStats" />
+    </param>
+    <param name="rank" type="select" label="rank" help="The rank to draw. A gene catalogue has only species." optional="false">
+      <option value="kingdom">kingdom</option>
+      <option value="phylum">phylum</option>
+      <option value="class">class</option>
+      <option value="order">order</option>
+      <option value="family">family</option>
+      <option value="genus">genus</option>
+      <option value="species" selected="true">species</option>
+      <option value="strain">strain</option>
+    </param>
+  </inputs>
+  <outputs>
+    <data name="visualization" format="qzv" label="${tool.name} on ${on_string}: visualization" from_work_dir="out/visualization.qzv" />
+  </outputs>
+  <tests>
+    <test expect_num_outputs="1">
+      <param name="stats" value="parannot_summarize_profiles.stats.qza" ftype="qza" />
+      <output name="visualization" ftype="qzv">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: Visualization" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+    </test>
+  </tests>
+  <help>Show where each sample's reads went, and its composition.</help>
+  <citations>
+    <citation type="doi">10.1109/MCSE.2007.55</citation>
+    <citation type="doi">10.1038/s41587-019-0209-9</citation>
+  </citations>
+</tool>
