@@ -11,7 +11,7 @@ from q2_parannot.blast.blast_plus import blast_version_text
 from q2_parannot.blast.build import make_database
 from q2_parannot.blast.database import BlastDatabase
 from q2_parannot.blast.hits import HITS_FILE
-from q2_parannot.blast.merge import merge_hits
+from q2_parannot.blast.merge import gather_hits
 from q2_parannot.blast.options import SearchOptions
 from q2_parannot.blast.plan import SearchPlan, plan_search
 from q2_parannot.blast.search import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardHits
@@ -45,7 +45,7 @@ def run(data: Path, scratch: Path) -> None:
 
 def merge(parts: list[ShardHits], plan: SearchPlan, database: BlastDatabase, folder: Path) -> int:
     return pq.read_metadata(
-        merge_hits(parts, plan, database, None, folder).folder / HITS_FILE
+        gather_hits(parts, plan, database, None, folder).folder / HITS_FILE
     ).num_rows
 
 

@@ -15,7 +15,7 @@ from q2_parannot.fasta import read_fasta
 from q2_parannot.ko.database import KofamDatabase
 from q2_parannot.ko.fast_search import search_fast
 from q2_parannot.ko.kofam_folder import import_kofam
-from q2_parannot.ko.prefilter.scores import BACKGROUND
+from q2_parannot.ko.prefilter.scores import background
 from q2_parannot.ko.rules import HIT, RULES, Coverage, Rule
 from q2_parannot.ko.scoring import EVERY_PROTEIN, Scorer
 
@@ -153,7 +153,7 @@ def _mutated(protein: bytes, rate: float, rng: random.Random) -> bytes:
     """One change in twenty is a gap. With the same seed, a higher rate adds to the changes."""
     pieces = []
     for residue in protein:
-        others = bytes(rng.choices(AMINO_ACIDS, BACKGROUND.tolist(), k=3))
+        others = bytes(rng.choices(AMINO_ACIDS, background().tolist(), k=3))
         [size] = rng.choices([0, 1, 3], [1, 38, 1])
         pieces.append(others[:size] if rng.random() < rate else bytes([residue]))
     return b"".join(pieces)

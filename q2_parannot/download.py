@@ -7,14 +7,13 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from .errors import InputError
+from .lazy import pooch
 
 RETRIES = 4
 
 
 def download(base_url: str, name: str, folder: Path, progress: bool = True) -> Path:
     """Download one file, trying again if the connection fails."""
-    import pooch  # slow to load, and few actions download
-
     source = pooch.create(folder, base_url, registry={name: None}, retry_if_failed=RETRIES)
     try:
         return Path(source.fetch(name, progressbar=progress))

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 BATCH_ROWS = 65_536
@@ -67,4 +68,4 @@ def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
 
 def repeated_values(column: pa.ChunkedArray) -> list:
     counts = column.value_counts()
-    return counts.field("values").filter(counts.field("counts").to_numpy() > 1).to_pylist()
+    return counts.field("values").filter(pc.greater(counts.field("counts"), 1)).to_pylist()

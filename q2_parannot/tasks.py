@@ -51,9 +51,8 @@ def run_tasks(
             start(number, attempt + 1)
         else:
             raise RunError(
-                f"Task {number + 1} of {name!r} lost its worker {ATTEMPTS} times. Give workers "
-                "more "
-                f"memory or a longer walltime, {_RESUME}"
+                f"Task {number + 1} of {name!r} lost its worker {ATTEMPTS} times. Give "
+                f"workers more memory or a longer walltime, {_RESUME}"
             ) from future.exception()
 
     progress = _Progress(name, len(starts))

@@ -94,6 +94,9 @@ def main() -> None:
             "\nFor real KOs, run: make demo KOFAM=folder PROTEINS=file"
         )
     print(f"\nThe .qza files and assignments.tsv are in {output.resolve()}")
+    print("\nFor the other analyses, run `source .venv/bin/activate` and follow:")
+    for page in sorted(Path("docs/tutorials").glob("*.md")):
+        print(f"  {page}")
 
 
 if __name__ == "__main__":

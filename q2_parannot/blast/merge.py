@@ -17,7 +17,7 @@ from .search import SHARD_SCHEMA, ShardHits
 from .taxdump import Taxdump
 
 
-def merge_hits(
+def gather_hits(
     parts: Sequence[ShardHits],
     plan: SearchPlan,
     database: BlastDatabase,

@@ -81,11 +81,6 @@ class Taxdump(StoredFolder):
             climbing, rows = climbing[onward], parents[rows[onward]]
         return inside
 
-    def descendants(self, clade: int) -> np.ndarray:
-        """The current TaxIDs of a clade and all below it."""
-        taxids = self._taxa["taxid"].to_numpy()
-        return taxids[self.within(taxids, clade)]
-
     def find(self, text: str) -> Taxon:
         """The one taxon meant by a TaxID or a name, in any case."""
         text = " ".join(text.split())

@@ -1,6 +1,7 @@
 """Feature-by-sample tables, and moving their values from features to groups of them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,13 +58,35 @@ def regroup(
 
 
 def _rounded(values: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Round each column by largest remainders, which keeps its total; first rows win ties."""
     columns = values.tocsc()
     columns.sort_indices()
     for exact in np.split(columns.data, columns.indptr[1:-1]):
-        whole = np.floor(exact + 1e-6)
-        by_remainder = np.argsort(np.round(whole - exact, 6), kind="stable")
-        whole[by_remainder[: round(exact.sum() - whole.sum())]] += 1
-        exact[:] = whole
+        exact[:] = round_to_total(exact, round(exact.sum()))
     columns.eliminate_zeros()
     return columns.tocsr()
+
+
+def round_to_total(exact: np.ndarray, total: int) -> np.ndarray:
+    """Values that would vanish go up first, and then those with the largest remainders."""
+    whole = np.floor(exact + 1e-6)
+    remainders = np.round(exact - whole, 6)
+    order = np.lexsort((-remainders, (whole > 0) | (remainders <= 0)))
+    whole[order[: total - int(whole.sum())]] += 1
+    return whole
+
+
+def round_within(strata: Abundances, parent_of: Sequence[str], parents: Abundances) -> Abundances:
+    """Round strata to add up to their parents' whole numbers."""
+    row_of = {name: row for row, name in enumerate(parents.features)}
+    parent_rows = np.array([row_of.get(name, -1) for name in parent_of], int)
+    columns, totals = strata.values.tocsc(), parents.values.tocsc()
+    columns.sort_indices()
+    for sample, (start, end) in enumerate(pairwise(columns.indptr)):
+        total_of = np.append(totals[:, sample].toarray(), 0)
+        rows, values = parent_rows[columns.indices[start:end]], columns.data[start:end]
+        fractional = np.flatnonzero(np.isin(rows, rows[values % 1 > 0]))
+        fractional = fractional[np.argsort(rows[fractional], kind="stable")]
+        for own in filter(len, np.split(fractional, np.flatnonzero(np.diff(rows[fractional])) + 1)):
+            values[own] = round_to_total(values[own], int(total_of[rows[own[0]]]))
+    columns.eliminate_zeros()
+    return strata._replace(values=columns.tocsr()).observed()

@@ -1,32 +1,22 @@
-"""KEGG's module definitions and pathways: importing, fetching and storing them."""
+"""KEGG's module definitions and pathways: importing and storing them."""
 
 import hashlib
 import json
-import re
-import time
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from tqdm import tqdm
 
-from ..download import download
 from ..errors import InputError, first_few
 from ..folders import files_like, only_file
-from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from ..tables import batched, rows_of, write_parquet
-from ..text import read_lines
-from .kegg_files import Membership, Module, read_hierarchy, read_modules
+from .kegg_files import Membership, Module, holds_modules, read_hierarchy, read_modules
 from .module_grammar import Node, names_in, parse
 
-KEGG_API = "https://rest.kegg.jp"
 MODULES_FILE = "modules.parquet"
 _PATHWAYS_FILE = "pathways.parquet"
-
-# KEGG blocks clients that ask for more.
-_ENTRIES_PER_REQUEST, _REQUESTS_PER_SECOND = 10, 3
 
 
 class KeggDefinitions(StoredFolder):
@@ -77,6 +67,8 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
             for file in files_like(source, pattern)
         }
     )
+    # Such as KEGG's list of links. If all are like that, reading them will say what is wrong.
+    module_files = list(filter(holds_modules, module_files)) or module_files
     hierarchy = only_file(source, "ko00001*") or only_file(source, "*.keg")
     if not (module_files or hierarchy):
         raise InputError(
@@ -118,23 +110,3 @@ def _checked_modules(files: list[Path]) -> list[Module]:
 def _write(path: Path, columns: tuple[str, ...], rows: list) -> None:
     schema = pa.schema(dict.fromkeys(columns, pa.string()))
     write_parquet(path, schema, batched(rows, schema))
-
-
-def fetch_definitions(folder: Path, url: str) -> KeggDefinitions:
-    with scratch_folder() as scratch:
-
-        def request(operation: str) -> Path:
-            time.sleep(1 / _REQUESTS_PER_SECOND)
-            return download(url, operation, scratch / "responses", progress=False)
-
-        listing = (line for _, line in read_lines(request("list/module")))
-        names = [match[1] for line in listing if (match := re.match(r"(?:md:)?(M\d{5})\t", line))]
-        with (scratch / "modules.txt").open("wb") as file:
-            for start in tqdm(range(0, len(names), _ENTRIES_PER_REQUEST), "modules"):
-                some = "+".join(names[start : start + _ENTRIES_PER_REQUEST])
-                file.write(request(f"get/{some}").read_bytes())
-        received = {module.module for _, module in read_modules(scratch / "modules.txt")}
-        if missing := sorted(set(names) - received):
-            raise InputError(f"{url} lists but did not send {first_few(missing)}. Try again.")
-        request("get/br:ko00001").rename(scratch / "ko00001.keg")
-        return import_definitions(scratch, folder)

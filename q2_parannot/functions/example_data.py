@@ -3,9 +3,8 @@
 from itertools import product
 from pathlib import Path
 
-from pyhmmer.plan7 import HMMFile
-
 from ..ko.example_data import write_example_kofam
+from ..lazy import plan7
 from ..scratch import scratch_folder
 
 # The standard code, for codons in the order TTT, TTC, TTA and so on.
@@ -20,7 +19,7 @@ def example_genes() -> dict[str, str]:
         profiles = write_example_kofam(scratch) / "profiles"
         genes = {}
         for name in _DEPTHS:
-            with HMMFile(str(profiles / f"{name}.hmm")) as file:
+            with plan7.HMMFile(str(profiles / f"{name}.hmm")) as file:
                 genes[name] = "".join(_CODON[aa] for aa in str(next(file).consensus).upper())
         return genes
 

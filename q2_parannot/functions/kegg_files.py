@@ -37,6 +37,10 @@ def read_modules(path: Path) -> Iterator[tuple[int, Module]]:
         yield number, Module(module.upper().removeprefix("MD:"), *rest)
 
 
+def holds_modules(path: Path) -> bool:
+    return any("definition" in line.lower() for _, line in islice(read_lines(path), 20))
+
+
 def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
     fields: dict[str, list[str]] = {}
     key, start = "", 0

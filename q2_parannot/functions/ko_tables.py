@@ -1,11 +1,14 @@
 """KO tables from anywhere, as modules and pathways take them."""
 
+import logging
 import re
 from typing import NamedTuple
 
 from ..errors import InputError, first_few
 from .abundances import Abundances
 from .quantify import UNANNOTATED
+
+logger = logging.getLogger(__name__)
 
 
 class Assessable(NamedTuple):
@@ -16,11 +19,19 @@ class Assessable(NamedTuple):
 
 
 def ko_names(table: Abundances) -> list[str]:
-    """The features, with "ko:k00001" spelt K00001. Refuses a table of something else."""
-    matches = [re.fullmatch(r"(?i:ko:)?([Kk]\d{5})", name.strip()) for name in table.features]
-    if not any(matches) and set(table.features) - {UNANNOTATED}:
+    """The features, with "ko:k00001" and "K00001: adh" spelt K00001. Refuses other tables."""
+    matches = [re.match(r"(?i:ko:)?([Kk]\d{5})(?!\d)", name.strip()) for name in table.features]
+    named = list(zip(matches, table.features, strict=True))
+    if strata := [name for match, name in named if match and "|" in name]:
         raise InputError(
-            f"The table's features are not KOs like K00001: {first_few(table.features, 3)}. "
-            "Give a table from annotate-kos, quantify-kos or profile-functions."
+            f"The table divides KOs among taxa, as in {first_few(strata, 3)}. Give one with a "
+            "single row for each KO."
         )
-    return [m[1].upper() if m else name for m, name in zip(matches, table.features, strict=True)]
+    if others := [name for match, name in named if not match and name != UNANNOTATED]:
+        if not any(matches):
+            raise InputError(
+                f"The table's features are not KOs like K00001: {first_few(others, 3)}. Give a "
+                "table from annotate-kos, quantify-kos or profile-functions."
+            )
+        logger.warning(f"These features are not KOs, and match nothing: {first_few(others)}.")
+    return [match[1].upper() if match else name for match, name in named]

@@ -13,7 +13,7 @@ from ..errors import InputError, first_few
 from ..ko.assignments import KOAssignments
 from ..profiling.catalog import GeneCatalog
 from ..stored import StoredFolder
-from .abundances import Abundances, regroup
+from .abundances import Abundances, regroup, round_within
 
 MULTI_KO_RULES = ("split", "best", "each")
 UNANNOTATED = "unannotated"
@@ -52,7 +52,7 @@ class AnnotatedGenes:
         self._kos = calls["KO"].to_pylist() + [UNANNOTATED] * len(bare)
 
     def counts(self, keep_unannotated: bool) -> Abundances:
-        counts = self._by(self._kos, self._table)
+        counts = regroup(self._table, self._rows, self._kos, self._splits, self._table.is_whole)
         return counts if keep_unannotated else counts.without(UNANNOTATED)
 
     def shares(self, keep_unannotated: bool) -> Abundances:
@@ -76,8 +76,12 @@ class AnnotatedGenes:
             )
         species = genes["species"].take(places).take(self._rows).to_pylist()
         strata = [f"{ko}|{name}" for ko, name in zip(self._kos, species, strict=True)]
-        counts = self._by(strata, self._table)
-        kept = [keep_unannotated or not f.startswith(f"{UNANNOTATED}|") for f in counts.features]
+        counts = regroup(self._table, self._rows, strata, self._splits, whole=False)
+        ko_of = dict(zip(strata, self._kos, strict=True))
+        if self._table.is_whole:
+            parents = [ko_of[name] for name in counts.features]
+            counts = round_within(counts, parents, self.counts(keep_unannotated=True))
+        kept = [keep_unannotated or ko_of[name] != UNANNOTATED for name in counts.features]
         return counts.subset(np.array(kept, bool))
 
     def write_stats(self, folder: Path) -> KOStats:
@@ -104,9 +108,6 @@ class AnnotatedGenes:
     def _splits(self) -> bool:
         return self._multi_ko == "split"
 
-    def _by(self, groups: list[str], table: Abundances) -> Abundances:
-        return regroup(table, self._rows, groups, self._splits, table.is_whole)
-
 
 def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
     """For each ID, the number of a record that has it."""
@@ -118,7 +119,7 @@ def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
     known = np.flatnonzero(rows >= 0)
     record_of = np.full(len(ids), -1)
     record_of[rows[known]] = known
-    if len(unknown := ids.filter(record_of < 0)):
+    if len(unknown := pc.filter(ids, record_of < 0)):
         raise InputError(
             f"{len(unknown):,} of the table's {len(ids):,} genes were not among the annotated "
             f"sequences, such as {first_few(unknown[:3])}. Those have IDs such as "

@@ -1,5 +1,7 @@
 """A KOfam database, pressed for HMMER and prepared for the prefilter."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import logging
@@ -12,10 +14,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pyhmmer
-from pyhmmer.plan7 import HMM, HMMFile, OptimizedProfile
 
 from ..errors import InputError, first_few
+from ..lazy import plan7, pyhmmer
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from .ko_list import KO
@@ -66,11 +67,11 @@ class KofamDatabase(StoredFolder):
     def profile_sets(self) -> dict[str, list[str]]:
         return json.loads((self.folder / _SETS_FILE).read_bytes())
 
-    def optimized_profiles(self) -> Iterator[OptimizedProfile]:
-        with HMMFile(str(self.folder / _PRESSED)) as file:
+    def optimized_profiles(self) -> Iterator[plan7.OptimizedProfile]:
+        with plan7.HMMFile(str(self.folder / _PRESSED)) as file:
             yield from file.optimized_profiles()
 
-    def chosen_profiles(self, numbers: Sequence[int]) -> Iterator[OptimizedProfile]:
+    def chosen_profiles(self, numbers: Sequence[int]) -> Iterator[plan7.OptimizedProfile]:
         """pyhmmer cannot seek, but it reads a profile's record in the .h3f file and then goes
         where that points for the rest. So it is given a .h3f of just these records."""
         source = self.folder.absolute() / _PRESSED
@@ -83,11 +84,11 @@ class KofamDatabase(StoredFolder):
                 with view.with_suffix(".h3f").open("wb") as file:
                     for n in numbers[first : first + _PROFILES_AT_ONCE]:
                         file.write(os.pread(records.fileno(), starts[n + 1] - starts[n], starts[n]))
-                with HMMFile(str(view)) as pressed:
+                with plan7.HMMFile(str(view)) as pressed:
                     yield from pressed.optimized_profiles()
 
-    def hmms(self) -> Iterator[HMM]:
-        with HMMFile(str(self.folder / _PRESSED)) as file:
+    def hmms(self) -> Iterator[plan7.HMM]:
+        with plan7.HMMFile(str(self.folder / _PRESSED)) as file:
             yield from file
 
     def node_scores(self) -> list[np.ndarray]:
@@ -105,7 +106,7 @@ def write_database(
     folder: Path,
     kos: Iterable[KO],
     digests: Mapping[str, str],
-    hmms: Iterable[HMM],
+    hmms: Iterable[plan7.HMM],
     profile_sets: Mapping[str, list[str]],
     release: str | None,
 ) -> KofamDatabase:
@@ -114,7 +115,7 @@ def write_database(
     ko_named = {ko.name: ko for ko in kos}
     profiles = []
 
-    def prepared() -> Iterator[HMM]:
+    def prepared() -> Iterator[plan7.HMM]:
         with (folder / _SCORES_FILE).open("wb") as scores_file:
             for (name, digest), hmm in zip(digests.items(), hmms, strict=True):
                 scores = node_scores(hmm)
@@ -134,7 +135,7 @@ def write_database(
                 yield hmm
 
     pyhmmer.hmmpress(prepared(), folder / _PRESSED)
-    with HMMFile(str(folder / _PRESSED)) as file:
+    with plan7.HMMFile(str(folder / _PRESSED)) as file:
         offsets = [profile.offsets.filter for profile in file.optimized_profiles()]
     table = pa.Table.from_pylist(profiles).append_column("offset", [offsets])
     pq.write_table(table, folder / _PROFILES_FILE)

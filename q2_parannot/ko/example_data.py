@@ -8,13 +8,14 @@ import os
 import shutil
 from pathlib import Path
 
-import pyhmmer
-from pyhmmer.plan7 import HMMFile
-
 from ..fasta import format_record, read_fasta
+from ..lazy import plan7, pyhmmer
 
-_DATA = Path(pyhmmer.__file__).parent / "tests/data"
 _PROFILE_FILES = ("KR", "LuxC", "PF02826", "RREFam", "Thioesterase")
+
+
+def _data(name: str) -> Path:
+    return Path(pyhmmer.__file__).parent / "tests/data" / name
 
 
 def write_example_kofam(folder: Path) -> Path:
@@ -23,10 +24,10 @@ def write_example_kofam(folder: Path) -> Path:
     rows = ["knum\tthreshold\tscore_type\tdefinition"]
     for name in _PROFILE_FILES:
         # Releases of pyhmmer ship different numbers of RREFam's profiles; all have ten.
-        profiles = (_DATA / f"hmms/txt/{name}.hmm").read_text().split("//\n")[:-1][:10]
+        profiles = _data(f"hmms/txt/{name}.hmm").read_text().split("//\n")[:-1][:10]
         copy = folder / f"profiles/{name}.hmm"
         copy.write_text("".join(f"{profile}//\n" for profile in profiles))
-        with HMMFile(str(copy)) as file:
+        with plan7.HMMFile(str(copy)) as file:
             rows += [
                 f"{os.fsdecode(hmm.name)}\t30.00\tfull\texample family, not a KEGG KO"
                 for hmm in file
@@ -38,12 +39,12 @@ def write_example_kofam(folder: Path) -> Path:
 def write_example_proteins(folder: Path) -> Path:
     """A folder with one sample: the 2,100 proteins of a bacterial genome."""
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(_DATA / "seqs/938293.PRJEB85.HG003687.faa", folder / "HG003687.faa")
+    shutil.copyfile(_data("seqs/938293.PRJEB85.HG003687.faa"), folder / "HG003687.faa")
     return folder
 
 
 def write_example_contigs(folder: Path) -> Path:
     """A folder with one sample, of one contig."""
-    [contig] = read_fasta(_DATA / "seqs/1390.SAMEA104415756.OFHT01000024.fna")
+    [contig] = read_fasta(_data("seqs/1390.SAMEA104415756.OFHT01000024.fna"))
     (folder / "gut_contigs.fasta").write_bytes(format_record("contig", contig.sequence[:30_000]))
     return folder

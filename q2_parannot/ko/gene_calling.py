@@ -1,5 +1,7 @@
 """Gene calling, steps 2 and 3: find one chunk's genes with Pyrodigal, and gather all chunks'."""
 
+from __future__ import annotations
+
 import logging
 import shutil
 from collections import Counter
@@ -7,16 +9,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-import pyrodigal
-
 from ..errors import first_few
 from ..fasta import Record, format_record
+from ..lazy import pyrodigal
 from ..stored import StoredFolder, in_chunk_order
 from ..threads import threaded_map
 from .assemblies import ContigChunk
 
 _ENDINGS = {"proteins": "fasta", "genes": "fasta", "loci": "gff"}
-_SOURCE = f"pyrodigal_v{pyrodigal.__version__}"
 
 # Where TGA codes for an amino acid, code 11 breaks genes and leaves much of the genome unread.
 _USUAL_DENSITY = 0.85
@@ -96,7 +96,7 @@ def _in_genome(contigs: list[Record], code: int | None, threads: int) -> list[py
 
 def _write_genes(found: Iterable[tuple[Record, pyrodigal.Genes]], stem: Path) -> int:
     """Pyrodigal's own writers number the contigs, which would depend on the chunking."""
-    count = 0
+    count, source = 0, f"pyrodigal_v{pyrodigal.__version__}"
     with (
         stem.with_suffix(".proteins").open("wb") as proteins,
         stem.with_suffix(".genes").open("wb") as genes,
@@ -112,7 +112,7 @@ def _write_genes(found: Iterable[tuple[Record, pyrodigal.Genes]], stem: Path) ->
                 header = f"{name} # {gene.begin} # {gene.end} # {gene.strand} # {facts}"
                 proteins.write(format_record(header, gene.translate().encode()))
                 genes.write(format_record(header, gene.sequence().encode()))
-                place = [_escaped(contig.id), _SOURCE, "CDS", gene.begin, gene.end]
+                place = [_escaped(contig.id), source, "CDS", gene.begin, gene.end]
                 strand = "+" if gene.strand > 0 else "-"
                 details = [f"{gene.score:.1f}", strand, 0, f"ID={_escaped(name)};{facts}"]
                 print(*place, *details, sep="\t", file=loci)

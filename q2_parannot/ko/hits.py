@@ -108,6 +108,8 @@ def gather_hits(
             "max_evalue": marking_rule.max_evalue,
         },
         input=records.manifest["input"],
+        earlier=earlier
+        and {"written_by": earlier.manifest["written_by"], "search": earlier.manifest["search"]},
         proteins_searched=records.manifest["to_search"],
     )
 

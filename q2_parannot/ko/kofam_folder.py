@@ -1,16 +1,16 @@
 """KOfam as KEGG publishes it and KofamScan reads it: `ko_list` beside `profiles/`."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from pyhmmer.errors import InvalidHMM
-from pyhmmer.plan7 import HMM, HMMFile
-
 from ..download import download, unpack
 from ..errors import InputError, first_few
+from ..lazy import plan7, pyhmmer
 from ..scratch import scratch_folder
 from ..text import read_lines
 from .database import KofamDatabase, write_database
@@ -103,9 +103,9 @@ def _survey(file: Path) -> tuple[list[str], str]:
     return names, hashlib.sha256(text).hexdigest()
 
 
-def _read_profiles(file: Path, names: list[str]) -> Iterator[HMM]:
+def _read_profiles(file: Path, names: list[str]) -> Iterator[plan7.HMM]:
     try:
-        with HMMFile(str(file), db=False) as opened:
+        with plan7.HMMFile(str(file), db=False) as opened:
             for name, hmm in zip(names, opened, strict=True):
                 if not hmm.alphabet.is_amino():
                     raise ValueError(f"{name} is not a protein profile")
@@ -113,7 +113,7 @@ def _read_profiles(file: Path, names: list[str]) -> Iterator[HMM]:
                     raise ValueError(f"{name} has no STATS lines")
                 hmm.validate(tolerance=1e-3)
                 yield hmm
-    except InvalidHMM as error:  # whose own message fails to print in pyhmmer 0.12
+    except pyhmmer.errors.InvalidHMM as error:  # whose own message fails to print in pyhmmer 0.12
         raise _damaged(file, "its probabilities do not add up") from error
     except (ValueError, EOFError) as error:
         raise _damaged(file, error) from error

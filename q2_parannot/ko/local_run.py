@@ -12,9 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyhmmer
-
 from .. import __version__
+from ..lazy import pyhmmer
 from ..scratch import scratch_folder
 from ..tasks import finished, run_tasks
 from .database import KofamDatabase

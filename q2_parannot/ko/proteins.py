@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pyhmmer.easel import Alphabet, GeneticCode, TextSequence
-
 from ..errors import InputError
 from ..fasta import NUCLEOTIDES, Record, SequenceFile, read_fasta
+from ..lazy import easel
 
 MAX_RESIDUES = 100_000  # HMMER's limit
 MAX_BASES = 3 * MAX_RESIDUES + 2
@@ -98,10 +97,10 @@ def _translator(genetic_code: int) -> Callable[[bytes], bytes]:
     """Frame 1, stops as "*", no special start codon, and any partial last codon dropped."""
     if genetic_code not in GENETIC_CODES:
         raise InputError(f"Genetic code {genetic_code} is not one of {GENETIC_CODES}.")
-    dna, code = Alphabet.dna(), GeneticCode(genetic_code)
+    dna, code = easel.Alphabet.dna(), easel.GeneticCode(genetic_code)
 
     def translate(gene: bytes) -> bytes:
-        codons = TextSequence(sequence=gene[: len(gene) // 3 * 3].decode()).digitize(dna)
+        codons = easel.TextSequence(sequence=gene[: len(gene) // 3 * 3].decode()).digitize(dna)
         return codons.translate(code).textize().sequence.encode()
 
     return translate

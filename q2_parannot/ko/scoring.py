@@ -1,14 +1,15 @@
 """HMMER's verdict on protein and profile pairs. Every number that we report starts here."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
-from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
-from pyhmmer.plan7 import OptimizedProfile, Pipeline
 
+from ..lazy import easel, plan7
 from ..threads import threaded_map
 from .database import KofamDatabase
 from .prefilter.bounds import composition_bias, domain_may_reach
@@ -45,12 +46,12 @@ class Scorer:
         self.database = database
         self.threads = threads
         self._record_count = record_count
-        self._alphabet = Alphabet.amino()
+        self._alphabet = easel.Alphabet.amino()
         self._local = threading.local()
-        self._block = DigitalSequenceBlock(
+        self._block = easel.DigitalSequenceBlock(
             self._alphabet,
             (
-                TextSequence(name=b"%d" % number, sequence=protein.decode()).digitize(
+                easel.TextSequence(name=b"%d" % number, sequence=protein.decode()).digitize(
                     self._alphabet
                 )
                 for number, protein in enumerate(proteins)
@@ -64,7 +65,7 @@ class Scorer:
     def score(self, requests: Mapping[int, Iterable[Request]]) -> np.ndarray:
         """One pass through the database, answering the requests made of each profile."""
 
-        def answer(numbered: tuple[int, OptimizedProfile]) -> np.ndarray:
+        def answer(numbered: tuple[int, plan7.OptimizedProfile]) -> np.ndarray:
             number, profile = numbered
             rows = [
                 row
@@ -80,10 +81,10 @@ class Scorer:
         return np.concatenate([np.empty(0, SCORED), *answers])
 
     def _search(
-        self, number: int, profile: OptimizedProfile, request: Request
+        self, number: int, profile: plan7.OptimizedProfile, request: Request
     ) -> Iterator[tuple[int, int, float, float, float]]:
         if not hasattr(self._local, "pipeline"):
-            self._local.pipeline = Pipeline(self._alphabet, T=0, Z=self._record_count)
+            self._local.pipeline = plan7.Pipeline(self._alphabet, T=0, Z=self._record_count)
         pipeline = self._local.pipeline
         if request.protein is None:
             targets, pipeline.F3 = self._block, HMMER_F3

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyhmmer
 
+from ..lazy import pyhmmer
 from ..stored import StoredFolder
 from .database import KofamDatabase
 from .fast_search import search_fast

@@ -1,14 +1,14 @@
 """Parallel-kofamscan's `top-hits.xlsx`: a sheet of calls for each sample."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-
+from ..lazy import openpyxl
 from .assignments import KOAssignments
 
 WORKBOOK_FILE = "top-hits.xlsx"
@@ -28,7 +28,7 @@ class Sheet(NamedTuple):
 def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL_ROWS) -> None:
     samples = assignments.samples
     sheets = _sheets(samples, [sample["sample_id"] for sample in samples], max_rows)
-    workbook = Workbook(write_only=True)
+    workbook = openpyxl.Workbook(write_only=True)
     workbook.properties.description = assignments.stamp
     if not _usable([sheet.name for sheet in sheets]):
         numbered = [
@@ -67,13 +67,15 @@ def _usable(names: list[str]) -> bool:
 
 
 def _add_sheet(
-    workbook: Workbook, name: str, header: tuple[str, str], rows: Iterable[tuple]
+    workbook: openpyxl.Workbook, name: str, header: tuple[str, str], rows: Iterable[tuple]
 ) -> None:
     sheet = workbook.create_sheet(name)
 
-    def text_cell(text: str) -> WriteOnlyCell:
+    def text_cell(text: str) -> openpyxl.cell.Cell:
         # Excel reads _x0001_ as that character, which XML cannot hold.
-        cell = WriteOnlyCell(sheet, _BAD_IN_XML.sub(lambda bad: f"_x{ord(bad[0]):04X}_", text))
+        cell = openpyxl.cell.WriteOnlyCell(
+            sheet, _BAD_IN_XML.sub(lambda bad: f"_x{ord(bad[0]):04X}_", text)
+        )
         cell.data_type = "s"  # never a formula
         return cell
 

@@ -42,7 +42,7 @@ def parse_sam(text: bytes) -> pa.Table:
     fields = pc.split_pattern(pc.binary_join_element_wise(lines, "", "\t"), "\t", max_splits=11)
     try:
         flags = pc.list_element(fields, 1).cast(pa.int32())
-        fields = fields.filter(flags.to_numpy() & _NOT_PRIMARY == 0)
+        fields = pc.filter(fields, flags.to_numpy() & _NOT_PRIMARY == 0)
         read, flag, reference, position, mapq, cigar, bases, tags = (
             pc.list_element(fields, place) for place in (0, 1, 2, 3, 4, 5, 9, 11)
         )

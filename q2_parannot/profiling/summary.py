@@ -94,7 +94,9 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
         ],
         downloads=DOWNLOADS,
         settings={
-            "Filters": given({k: v for k, v in facts["filters"].items() if k.startswith("min_")})
+            "Filters": given(
+                {k: v for k, v in facts["filters"].items() if k.startswith("min_") and v}
+            )
             or "none",
             "Alignment": _alignment(facts["alignment"]),
             "Database SHA-256": facts["database"]["sha256"],

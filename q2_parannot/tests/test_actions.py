@@ -6,7 +6,7 @@ import re
 import pytest
 from qiime2.sdk import PluginManager
 
-from .support import PROJECT, qiime, run
+from .support import PROJECT, run
 
 pytestmark = pytest.mark.plugin
 
@@ -39,11 +39,11 @@ def test_the_plugin_loads_beside_its_neighbours():
 
 
 def test_help_loads_no_heavy_library():
-    qiime("parannot --help")  # which fills q2cli's cache, if need be
     done = run("qiime", "parannot", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
-    assert "annotate-kos" in done.stdout and "click" in loaded
-    assert not loaded & {"pyhmmer", "pyarrow", "numpy", "pandas", "matplotlib", "parsl"}
+    assert "annotate-kos" in done.stdout and "q2_parannot" in loaded
+    # pandas, which QIIME 2 needs, loads pyarrow by itself.
+    assert not loaded & {"pyhmmer", "pyrodigal", "openpyxl", "matplotlib", "pooch"}
 
 
 def test_no_science_module_imports_the_framework():

@@ -30,6 +30,8 @@ def action_tool(action: Action, test_data: Path | None) -> Tool:
         tool.add_output(
             key, str(spec.qiime_type) if spec.qiime_type.is_concrete() else spec.qiime_type.name
         )
+    if action.id == "search_blast":
+        tool.add_quoting_test("include_taxa")
     return tool
 
 

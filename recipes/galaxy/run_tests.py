@@ -119,7 +119,9 @@ def run_tool_tests(url: str, key: str, tools: list[str], folder: Path) -> list[s
 
     def passes(tool: str) -> bool:
         try:
-            verify_tool(tool, interactor, test_history=interactor.new_history(), quiet=True)
+            for index in range(len(interactor.get_tool_tests(tool))):
+                history = interactor.new_history()
+                verify_tool(tool, interactor, test_index=index, test_history=history, quiet=True)
         except Exception as error:
             print(f"FAILED {tool}: {error!r}", flush=True)
             return False

@@ -26,7 +26,8 @@ class Tool:
         self._command = add(self._root, "command", detect_errors="exit_code")
         self.inputs = add(self._root, "inputs")
         self._outputs = add(self._root, "outputs")
-        self.test = add(add(self._root, "tests"), "test")
+        self._tests = add(self._root, "tests")
+        self.test = add(self._tests, "test")
         add(self._root, "help", help_)
         citations = add(self._root, "citations")
         for doi in [*dois, _QIIME2_DOI]:
@@ -41,6 +42,18 @@ class Tool:
         checks = add(add(self.test, "output", name=name, ftype=kind), "assert_contents")
         member = add(checks, "has_archive_member", path=r"[^/]+/metadata\.yaml")
         add(member, "has_text", text=f"type: {semantic_type}")
+
+    def add_quoting_test(self, key: str) -> None:
+        """The same test with awkward text, which must come back whole in the refusal."""
+        awkward = "[Clostridium] it's $(a); #b"
+        test = add(self._tests, "test", expect_failure="true")
+        for field in self.test.iter("param"):
+            add(
+                test,
+                "param",
+                **field.attrib | ({"value": awkward} if field.get("name") == key else {}),
+            )
+        add(add(test, "assert_stderr"), "has_text", text=awkward)
 
     def text(self) -> str:
         self._command.text = "\n".join(["", *self.command, ""])

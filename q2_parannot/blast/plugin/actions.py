@@ -16,7 +16,7 @@ from .. import taxdump_folder
 from ..build import make_database
 from ..database import link_database
 from ..hits import write_blast6
-from ..merge import merge_hits
+from ..merge import gather_hits
 from ..options import SearchOptions
 from ..plan import plan_search
 from ..search import search_shard
@@ -110,7 +110,7 @@ def search_blast(
     tasks = (
         {"chunk": chunk, "shard": shard, **shared} for shard in shards for chunk in chunks.values()
     )
-    [hits] = action(ctx, _merge_blast_hits)(
+    [hits] = action(ctx, _gather_blast_hits)(
         parts=scatter(ctx, _search_shard, tasks), plan=plan, db=db, taxdump=taxdump
     )
     return hits
@@ -195,7 +195,7 @@ def _search_shard(
     )
 
 
-def _merge_blast_hits(
+def _gather_blast_hits(
     parts: list[ParannotBlastShardHitsDirFmt],
     plan: ParannotBlastPlanDirFmt,
     db: ParannotBlastDBDirFmt,
@@ -205,7 +205,7 @@ def _merge_blast_hits(
     results = [part.read() for part in parts]
     return written(
         ParannotBlastHitsDirFmt,
-        partial(merge_hits, results, plan.read(), db.read(), taxdump.read() if taxdump else None),
+        partial(gather_hits, results, plan.read(), db.read(), taxdump.read() if taxdump else None),
     )
 
 

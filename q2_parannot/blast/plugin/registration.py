@@ -221,7 +221,7 @@ def _register_steps(plugin: Plugin) -> None:
     )
     register_action(
         plugin,
-        actions._merge_blast_hits,
+        actions._gather_blast_hits,
         "Gather step of search-blast",
         inputs={
             "parts": Field(List[formats.ParannotBlastShardHits], "Every task's hits."),

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...framework.formats import written
 from ...ko.database import STAMP_PREFIX
 from .. import module_scores
-from ..definitions import KEGG_API, fetch_definitions
+from ..kegg_api import KEGG_API, fetch_definitions
 from ..ko_tables import Assessable
 from ..pathways import collapse
 from ..summary import write_summary

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-import pyhmmer
 import qiime2
 from q2_types.feature_table import BIOMV210Format
 
 from ...framework.formats import NewFolders, written
 from ...framework.scatter import Artifact, Context, action, scatter, versions
+from ...lazy import pyhmmer
 from .. import kofam_folder
 from ..assignments import assign
 from ..database import filter_database

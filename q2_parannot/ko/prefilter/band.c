@@ -4,9 +4,6 @@
 /* Away from a segment the alignment can drift, so the band grows by a node every few residues. */
 enum { HALF_WIDTH = 12, RESIDUES_PER_NODE = 3, MOST_GROWTH = 48 };
 
-static int min(int a, int b) { return a < b ? a : b; }
-static int max(int a, int b) { return a > b ? a : b; }
-
 static void cover(Segment segment, int first_row, int end_row, int nodes, Span *rows) {
     for (int row = first_row; row < end_row; row++) {
         int distance = max(0, max(segment.residue - row, row - segment.residue - segment.length));

@@ -1,21 +1,23 @@
 """Exact facts about a pair that let HMMER's costly steps be skipped safely."""
 
-import numpy as np
-from pyhmmer.plan7 import OptimizedProfile
+from __future__ import annotations
 
+import numpy as np
+
+from ...lazy import plan7
 from . import _kernel
-from .scores import BACKGROUND
+from .scores import background
 
 _STRIPES = 4  # HMMER interleaves a profile's quarters, to fill vectors of four floats
 
 
-def composition_bias(profile: OptimizedProfile, digits: bytes) -> float:
+def composition_bias(profile: plan7.OptimizedProfile, digits: bytes) -> float:
     """The bits that HMMER takes off this pair's Forward score before filtering on it."""
-    odds = np.asarray(profile.compositions)[: len(BACKGROUND)] / BACKGROUND
+    odds = np.asarray(profile.compositions)[: len(background())] / background()
     return _kernel.composition_bias(digits, odds.tobytes(), profile.M)
 
 
-def domain_may_reach(profile: OptimizedProfile, digits: bytes, bits: float) -> bool:
+def domain_may_reach(profile: plan7.OptimizedProfile, digits: bytes, bits: float) -> bool:
     """False only if no single domain of this pair can score that much."""
     odds = np.asarray(profile.rfv)
     vectors = np.asarray(profile.tfv).reshape(-1, _STRIPES)

@@ -33,6 +33,9 @@ enum {
     MARGIN = BAND,    /* padding on each side of a protein */
 };
 
+static inline int min(int a, int b) { return a < b ? a : b; }
+static inline int max(int a, int b) { return a > b ? a : b; }
+
 typedef int8_t Node[CODES]; /* the score of each code at one position of a profile */
 
 typedef struct {

@@ -1,12 +1,15 @@
 """A profile as the prefilter reads it, worked out once when the database is imported."""
 
+from __future__ import annotations
+
+from functools import cache
+
 import numpy as np
-from pyhmmer.easel import Alphabet
-from pyhmmer.plan7 import HMM, Background
+
+from ...lazy import easel, plan7
 
 UNITS_PER_BIT = 3
 CODES = 32
-BACKGROUND = np.array(Background(Alphabet.amino()).residue_frequencies, np.float64)
 
 _AMINO_ACIDS = 20
 _PADDING = 31
@@ -17,9 +20,14 @@ _HIGHEST_WORD_CUTOFF = 10 * UNITS_PER_BIT
 _WORD_HIT_RATE = 0.025  # per node, for residues that the profile itself emits
 
 
-def node_scores(hmm: HMM) -> np.ndarray:
+@cache
+def background() -> np.ndarray:
+    return np.array(plan7.Background(easel.Alphabet.amino()).residue_frequencies, np.float64)
+
+
+def node_scores(hmm: plan7.HMM) -> np.ndarray:
     """A profile's log-odds and gap costs as the kernel reads them: CODES bytes for each node."""
-    odds = _emissions(hmm) / BACKGROUND
+    odds = _emissions(hmm) / background()
     units = np.rint(UNITS_PER_BIT * np.log2(np.maximum(odds, 1e-9)))
     scores = np.zeros((hmm.M, CODES), np.int8)  # other letters score 0, which errs high
     scores[:, :_AMINO_ACIDS] = units.clip(-_SCORE_LIMIT, _SCORE_LIMIT)
@@ -29,7 +37,7 @@ def node_scores(hmm: HMM) -> np.ndarray:
     return scores
 
 
-def word_cutoff(hmm: HMM, scores: np.ndarray) -> int:
+def word_cutoff(hmm: plan7.HMM, scores: np.ndarray) -> int:
     """The highest cutoff that enough words of a true family member would still reach."""
     if hmm.M < 5:
         return 0
@@ -44,5 +52,5 @@ def word_cutoff(hmm: HMM, scores: np.ndarray) -> int:
     return min(highest, _HIGHEST_WORD_CUTOFF)
 
 
-def _emissions(hmm: HMM) -> np.ndarray:
+def _emissions(hmm: plan7.HMM) -> np.ndarray:
     return np.asarray(hmm.match_emissions)[1:]  # type: ignore[attr-defined]  # pyhmmer's stub lacks it

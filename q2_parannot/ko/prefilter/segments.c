@@ -6,9 +6,6 @@ enum {
     SEGMENT_CUTOFF = BITS(14) /* for the scan of all diagonals */
 };
 
-static int min(int a, int b) { return a < b ? a : b; }
-static int max(int a, int b) { return a > b ? a : b; }
-
 static void add_segment(Segments *segments, int diagonal, int first, int end, int score) {
     if (segments->count == MAX_SEGMENTS)
         segments->overflowed = true;

@@ -54,7 +54,7 @@ def classify_consensus(
         "versions": versions("BLAST+", blast_version_text()),
     }
     parts = scatter(ctx, _search_reads, ({"query": chunk, **settings} for chunk in chunks.values()))
-    [results] = action(ctx, _join_search_results)(parts=parts, output_no_hits=output_no_hits)
+    [results] = action(ctx, _gather_search_results)(parts=parts, output_no_hits=output_no_hits)
     [classification] = find_consensus(
         search_results=results,
         reference_taxonomy=reference_taxonomy,
@@ -98,7 +98,7 @@ def _search_reads(
     )
 
 
-def _join_search_results(parts: list[BLAST6Format], output_no_hits: bool) -> BLAST6Format:
+def _gather_search_results(parts: list[BLAST6Format], output_no_hits: bool) -> BLAST6Format:
     """Join the chunks' results."""
     return written(
         BLAST6Format, lambda path: join_results(list(map(location, parts)), path, output_no_hits)

@@ -191,7 +191,7 @@ def _register_consensus(plugin: Plugin) -> None:
     )
     register_action(
         plugin,
-        consensus_actions._join_search_results,
+        consensus_actions._gather_search_results,
         "Gather step of classify-consensus",
         inputs={"parts": Field(List[FeatureData[BLAST6]], "Every task's hits.")},
         parameters=NO_HITS,

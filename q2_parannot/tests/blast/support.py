@@ -4,7 +4,7 @@ import random
 import pyarrow.parquet as pq
 
 from q2_parannot.blast.hits import HITS_FILE
-from q2_parannot.blast.merge import merge_hits
+from q2_parannot.blast.merge import gather_hits
 from q2_parannot.blast.options import SearchOptions
 from q2_parannot.blast.plan import plan_search
 from q2_parannot.blast.search import search_shard
@@ -160,7 +160,7 @@ def search(
         for shard in range(len(plan.shards))
         for chunk in chunks
     ]
-    return merge_hits(parts, plan, database, taxdump, new_folder(scratch))
+    return gather_hits(parts, plan, database, taxdump, new_folder(scratch))
 
 
 def rows(hits, columns):

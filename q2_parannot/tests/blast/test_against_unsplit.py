@@ -49,8 +49,11 @@ def reference(data, real_taxdump, tmp_path_factory):
         taxids = dict(map(str.split, taxid_map.read_text().splitlines()))
         prefix = preformat(folder, "whole", fasta, nucleotide, taxid_map, "-max_file_sz", "4MB")
         if not nucleotide:  # the plain search of a clade is of a database that holds nothing else
-            plants = {35493, *real_taxdump.descendants(35493).tolist()}
-            kept = (r for r in read_fasta(fasta) if int(taxids[r.id.split("|")[1]]) in plants)
+            records = list(read_fasta(fasta))
+            is_plant = real_taxdump.within(
+                [int(taxids[r.id.split("|")[1]]) for r in records], 35493
+            )
+            kept = (record for record, plant in zip(records, is_plant, strict=True) if plant)
             (folder / "plants.faa").write_bytes(
                 b"".join(format_record(r.header, r.sequence) for r in kept)
             )

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from q2_parannot.blast.merge import cut, merge_hits, merged
+from q2_parannot.blast.merge import cut, gather_hits, merged
 from q2_parannot.blast.options import SearchOptions
 from q2_parannot.blast.plan import plan_search
 from q2_parannot.blast.search import SHARD_SCHEMA, search_shard
@@ -82,4 +82,4 @@ def test_b2_a_missing_repeated_or_unlike_task_fails_the_merge(dna, tmp_path):
         ([first, second], "different releases"),
     ]:
         with pytest.raises(InputError, match=message):
-            merge_hits(parts, plan, dna.built, None, new_folder(tmp_path))
+            gather_hits(parts, plan, dna.built, None, new_folder(tmp_path))

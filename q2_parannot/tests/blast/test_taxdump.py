@@ -94,9 +94,7 @@ def test_clades_of_any_tree(tmp_path_factory, taxids, rng):
     scratch = tmp_path_factory.getbasetemp()
     taxdump = import_taxdump(write_taxdump(new_folder(scratch), taxa), new_folder(scratch))
     clade = rng.choice(taxids)
-    assert taxdump.descendants(clade).tolist() == sorted(
-        t for t, line in ancestors.items() if clade in line
-    )
+    assert taxdump.within(taxids, clade).tolist() == [clade in ancestors[t] for t in taxids]
     assert [taxon.taxid for taxon in taxdump.lineage(clade)] == ancestors[clade][::-1][1:]
 
 

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from q2_parannot.errors import InputError
-from q2_parannot.functions.definitions import fetch_definitions, import_definitions
+from q2_parannot.functions.definitions import import_definitions
+from q2_parannot.functions.kegg_api import fetch_definitions
 from q2_parannot.functions.kegg_files import Membership, Module
 from q2_parannot.functions.pathways import collapse
 
@@ -48,9 +49,9 @@ def test_the_lines_of_a_flat_file_are_all_needed(tmp_path):
 
 def test_a_table_from_a_spreadsheet(tmp_path):
     text = '\ufeffMy modules,,\r\nName,Definition,Module\r\n,,\r\n"a, b","K00001,K00002",m00001\r\n'
-    assert definitions_of(tmp_path, modules_csv=text).modules == [
-        Module("M00001", "K00001,K00002", "a, b", "")
-    ]
+    assert definitions_of(
+        tmp_path, modules_csv=text, module_txt="ko:K00001\tmd:M00001"
+    ).modules == [Module("M00001", "K00001,K00002", "a, b", "")]
 
 
 @pytest.mark.parametrize(

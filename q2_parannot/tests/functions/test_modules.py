@@ -129,3 +129,12 @@ def test_real_modules_score_as_in_kegg_pathways_completeness(data, tmp_path):
     # It skips named modules, and inside brackets gives weight to a gap or a stray space.
     explained = {name for name, text in text_of.items() if re.search(r"M| \)|\([^()]*--", text)}
     assert len(explained) == 13 and differing <= explained
+
+
+def test_named_kos_are_read_and_strata_are_refused(tmp_path):
+    definitions = modules_of(tmp_path, M00001=A)
+    assert (
+        scored(definitions, {"gut": [f"{A}: adh", "UNMAPPED"]}, tmp_path).completeness.item() == 1
+    )
+    with pytest.raises(InputError, match="divides KOs among taxa"):
+        scored(definitions, {"gut": [A, f"{A}|g__Bacillus"]}, tmp_path)

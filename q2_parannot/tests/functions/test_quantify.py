@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -98,3 +100,32 @@ def test_splitting_keeps_the_total_and_strays_less_than_one_read(genes):
     for ko in groups:
         exact = sum(reads / len(kos) for reads, kos in genes if ko in kos)
         assert abs(found.get(ko, 0) - exact) < 1 and found.get(ko, 0) % 1 == 0
+
+
+def test_a_ko_with_half_a_read_is_rounded_up_first():
+    table = table_of({"s": {"deep": 101, "rare": 1}})
+    found = regroup(table, np.array([0, 0, 1, 1]), "ABYZ", split=True, whole=True)
+    assert as_dict(found) == {"s": {"A": 50, "B": 50, "Y": 1, "Z": 1}}
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 5), st.sets(st.sampled_from("ABC")), st.integers(0, 9)),
+        min_size=1,
+        max_size=30,
+    )
+)
+def test_strata_add_up_to_the_ko_table(tmp_path_factory, rows):
+    folder, names = tmp_path_factory.mktemp("strata"), [f"g{n}" for n in range(len(rows))]
+    named = list(zip(names, rows, strict=True))
+    hits = [(name, ko, 200, 0) for name, (_, kos, _) in named for ko in kos]
+    assignments = assigned(stored_hits(folder, hits, dict.fromkeys("ABC", 1.0), {"all": names}))
+    catalog = write_catalog(
+        new_folder(folder), [(n, 9, f"s{row[2]}") for n, row in named], folder, None
+    )
+    genes = AnnotatedGenes(table_of({"s": {n: row[0] for n, row in named}}), assignments, "split")
+    sums = Counter()
+    for stratum, reads in as_dict(genes.counts_by_species(catalog, True))["s"].items():
+        assert reads % 1 == 0
+        sums[stratum.partition("|")[0]] += reads
+    assert sums == as_dict(genes.counts(True))["s"]

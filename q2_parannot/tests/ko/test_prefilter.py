@@ -15,7 +15,7 @@ from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
 from q2_parannot.ko.prefilter import _kernel
 from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
-from q2_parannot.ko.prefilter.scores import BACKGROUND, CODES, node_scores
+from q2_parannot.ko.prefilter.scores import CODES, background, node_scores
 from q2_parannot.ko.prefilter.words import VECTOR_PATHS, Cutoffs, Profile, WordIndex
 
 from ..support import run, unavailable
@@ -231,7 +231,7 @@ def test_composition_bias_is_what_hmmer_takes_off(database):
     hmm = next(database.hmms())
     hmm.set_composition()
     profile = hmm.to_profile().to_optimized()
-    favourite = AMINO_ACIDS[np.argmax(np.asarray(profile.compositions)[:20] / BACKGROUND)]
+    favourite = AMINO_ACIDS[np.argmax(np.asarray(profile.compositions)[:20] / background())]
     text = family_member(hmm, random.Random(0)) + favourite * 200
     block = DigitalSequenceBlock(
         hmm.alphabet, [TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)]

@@ -139,6 +139,16 @@ qiime parannot search-blast
         </assert_contents>
       </output>
     </test>
+    <test expect_failure="true">
+      <param name="query" value="parannot_search_blast.query.qza" ftype="qza" />
+      <param name="db" value="parannot_search_blast.db.qza" ftype="qza" />
+      <param name="taxdump" value="parannot_search_blast.taxdump.qza" ftype="qza" />
+      <param name="task" value="blastn" />
+      <param name="include_taxa" value="[Clostridium] it's $(a); #b" />
+      <assert_stderr>
+        <has_text text="[Clostridium] it's $(a); #b" />
+      </assert_stderr>
+    </test>
   </tests>
   <help>Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The hits, their order and their E-values are those of one search of the whole database.</help>
   <citations>
