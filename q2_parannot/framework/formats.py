@@ -39,7 +39,7 @@ class Folder(model.DirectoryFormat):
 
     def validate(self, level: str = "max") -> None:
         if not self.path.is_dir():
-            raise ValidationError(f"{self.path} is not a folder.")
+            raise ValidationError(f"{self.path} is not a folder. Give the folder that holds it.")
 
 
 class StoredFormat(Folder, Generic[Stored]):

@@ -42,7 +42,9 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
     try:
         tree = _Tree(content["taxonomy"])
         count = _write_markers(content["markers"], excluded, tree, folder)
-    except (KeyError, TypeError, AttributeError, IndexError) as error:
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{files[0]} is not a whole marker database: it lacks or garbles {error}."
         ) from error
