@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import threading
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -20,6 +20,7 @@ SCORED = np.dtype(
 )
 
 HMMER_F3 = 1e-5
+_MOST_CELLS_KEPT = 4_000_000  # about 100 MB
 
 
 class Request(NamedTuple):
@@ -47,7 +48,7 @@ class Scorer:
         self.threads = threads
         self._record_count = record_count
         self._alphabet = easel.Alphabet.amino()
-        self._local = threading.local()
+        self._idle_pipelines: list[plan7.Pipeline] = []
         self._block = easel.DigitalSequenceBlock(
             self._alphabet,
             (
@@ -83,23 +84,34 @@ class Scorer:
     def _search(
         self, number: int, profile: plan7.OptimizedProfile, request: Request
     ) -> Iterator[tuple[int, int, float, float, float]]:
-        if not hasattr(self._local, "pipeline"):
-            self._local.pipeline = plan7.Pipeline(self._alphabet, T=0, Z=self._record_count)
-        pipeline = self._local.pipeline
-        if request.protein is None:
-            targets, pipeline.F3 = self._block, HMMER_F3
-        else:
+        targets, forward_filter = self._block, HMMER_F3
+        if request.protein is not None:
             targets = self._block[request.protein : request.protein + 1]
             digits, bits = bytes(targets[0].sequence), request.give_up_below
             if request.check_one_domain and not domain_may_reach(profile, digits, bits):
                 return
             bits = max(0, bits - composition_bias(profile, digits))
             # Past about 1,070 bits this P-value underflows to 0, but so do those that should pass.
-            pipeline.F3 = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
-        for hit in pipeline.search_hmm(profile, targets):
+            forward_filter = min(HMMER_F3, np.exp(-self.slope[number] * (bits - self.tau[number])))
+        for hit in self._hits(profile, targets, forward_filter):
             if self.by_domain[number]:
                 score, evalue = hit.best_domain.score, hit.best_domain.i_evalue
             else:
                 score, evalue = hit.score, hit.evalue
             yield int(hit.name), number, float(f"{score:.1f}"), rounded_evalue(evalue), score
+
+    def _hits(self, profile: plan7.OptimizedProfile, targets: Any, f3: float) -> plan7.TopHits:
+        try:
+            pipeline = self._idle_pipelines.pop()
+        except IndexError:
+            pipeline = plan7.Pipeline(self._alphabet, T=0, Z=self._record_count)
+        pipeline.F3 = f3
+        hits = pipeline.search_hmm(profile, targets)
         pipeline.clear()
+        # A pipeline keeps its biggest matrices, and only the cycle collector frees it.
+        if any(profile.M * len(self._block[int(hit.name)]) > _MOST_CELLS_KEPT for hit in hits):
+            del pipeline
+            gc.collect()
+        else:
+            self._idle_pipelines.append(pipeline)
+        return hits

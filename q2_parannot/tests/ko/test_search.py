@@ -1,11 +1,14 @@
+import gc
 import random
 
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyhmmer.plan7 import Pipeline
 
 from q2_parannot.errors import InputError
+from q2_parannot.ko import scoring
 from q2_parannot.ko import search as search_module
 from q2_parannot.ko.gene_sets import GeneSet, GeneSetList, classify
 from q2_parannot.ko.hit_files import HITS_FILE
@@ -134,3 +137,17 @@ def test_gathering_refuses_missing_repeated_or_unlike_parts(sample_folder, datab
     ]:
         with pytest.raises(InputError, match=message):
             gather_hits(parts, records, database, new_folder(tmp_path), Rule())
+
+
+def test_a_pipeline_with_big_matrices_is_not_kept(database, monkeypatch):
+    def pipelines():
+        return sum(isinstance(thing, Pipeline) for thing in gc.get_objects())
+
+    member = family_member(next(database.hmms()), random.Random(0)).encode()
+    scorer = scoring.Scorer(database, [member], 1, threads=2)
+    expected = scorer.score({0: [scoring.Request(0)]})
+    gc.collect()
+    before = pipelines()
+    monkeypatch.setattr(scoring, "_MOST_CELLS_KEPT", 100)
+    assert scorer.score({0: [scoring.Request(0)]}).tolist() == expected.tolist() != []
+    assert pipelines() == before - 1
