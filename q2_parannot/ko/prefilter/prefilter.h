@@ -92,7 +92,7 @@ typedef struct {
 } Segment;
 
 /* A pair with more segments than this is a repeat, which is left to HMMER to judge. */
-enum { MAX_SEGMENTS = 2048, UNBOUNDED = 1 << 30 };
+enum { MAX_SEGMENTS = 2048, UNBOUNDED = BITS(1 << 28) };
 
 typedef struct {
     int count;

@@ -77,5 +77,5 @@ def test_earlier_results_go_only_when_asked_and_replaced(pkofamscan, results, tm
 def test_it_imports_no_qiime():
     check = "import sys, q2_parannot.ko.pkofamscan; print(*sys.modules)"
     modules = run(sys.executable, "-c", check).stdout.split()
-    assert "pyhmmer" in modules
+    assert "pyarrow" in modules
     assert not {"qiime2", "rachis", "q2_types", "parsl", "biom"} & set(modules)

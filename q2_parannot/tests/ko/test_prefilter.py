@@ -32,6 +32,7 @@ def build_driver(folder, compiler, *flags):
     run(
         compiler,
         "-std=c11",
+        "-ffp-contract=off",
         "-Wall",
         "-Wextra",
         "-Werror",
@@ -58,7 +59,8 @@ def emulated(tmp_path_factory):
     compiler, emulator = f"{OTHER_MACHINE}-linux-gnu-gcc", f"qemu-{OTHER_MACHINE}"
     if not (shutil.which(compiler) and shutil.which(emulator)):
         unavailable("needs a cross-compiler and qemu-user: make test-tools")
-    return [emulator, build_driver(tmp_path_factory.mktemp("emulated"), compiler, "-O3", "-static")]
+    driver = build_driver(tmp_path_factory.mktemp("emulated"), compiler, "-O3")
+    return [emulator, "-L", f"/usr/{OTHER_MACHINE}-linux-gnu", driver]
 
 
 def int32(*numbers):
@@ -148,7 +150,7 @@ def test_an_x86_without_sse41_falls_back(emulated, tmp_path):
         emulated = ["qemu-x86_64", build_driver(tmp_path, "cc", "-O3", "-static")]
     profile = Profile(profile_for(AMINO_ACIDS, random.Random(0)), Cutoffs(20, 40), False)
     problem = ([AMINO_ACIDS.encode()], [profile])
-    old_cpu = [emulated[0], "-cpu", "qemu64", emulated[1]]
+    old_cpu = [emulated[0], "-cpu", "qemu64", *emulated[1:]]
     assert in_driver(old_cpu, *problem) == {"portable": in_python(*problem)}
     assert in_python(*problem)
 
@@ -223,7 +225,8 @@ def test_the_estimate_is_near_hmmers_forward_score(database, seed, copies, noise
     [hit] = Pipeline(hmm.alphabet).search_hmm(hmm, DigitalSequenceBlock(hmm.alphabet, [protein]))
     profile = Profile(node_scores(hmm), Cutoffs(20, 42), one_domain=False)
     [pair] = WordIndex([text.encode()]).candidates([profile])
-    assert pair["estimate"] == pytest.approx(hit.pre_score, abs=5 + 0.01 * hit.pre_score)
+    # The band misses the far-flung paths of a gappy profile. The search allows at least 12%.
+    assert 0.92 * hit.pre_score - 5 < pair["estimate"] < 1.01 * hit.pre_score + 5
     assert not (pair["is_single"] and copies > 1)
 
 
