@@ -9,6 +9,13 @@ from .families import SWISS_PROT
 from .measure import new_folder, print_row, start_table
 from .stand_in import unpack_subset
 
+THREADS = """
+[[parsl.executors]]
+class = "ThreadPoolExecutor"
+label = "default"
+max_threads = 2
+"""
+
 
 def run(data: Path, scratch: Path) -> None:
     run_qiime = partial(qiime, cwd=scratch)
@@ -19,14 +26,10 @@ def run(data: Path, scratch: Path) -> None:
     }.items():
         run_qiime(f"tools import {words} --input-path", source)
     search = "parannot annotate-kos --i-sequences in.qza --i-db db.qza --p-search exhaustive"
-    one, two = (
-        run_qiime(search, "--p-chunk-size", 2100, "--output-dir", *more).wall
-        for more in (["one"], ["two", "--parallel-config", WORKSTATION])
-    )
-    start_table(
-        "Swiss-Prot's bacteria on the real profiles: wall seconds",
-        "Serial",
-        "Two workers",
-        "Speed-up",
-    )
-    print_row(one, two, f"{one / two:.2f}x")
+    (scratch / "threads.toml").write_text(THREADS)
+    search += " --p-chunk-size 2100 --output-dir"
+    start_table("Swiss-Prot's bacteria on the real profiles", "Run", "Wall seconds", "Speed-up")
+    print_row("serial", serial := run_qiime(search, "serial").wall, "")
+    for kind, config in {"threads": "threads.toml", "processes": WORKSTATION}.items():
+        wall = run_qiime(search, kind, "--parallel-config", config).wall
+        print_row(f"two workers, as {kind}", wall, f"{serial / wall:.2f}x")
