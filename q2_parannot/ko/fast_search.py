@@ -45,9 +45,12 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -
                 request = Request(
                     protein, need - 4, need > 300 and estimate < 1.1 * need and not is_single
                 )
+            elif is_single:
+                request = Request(protein, need - 4)
             else:
-                # A full score can exceed Forward, as overlapping domains count twice.
-                request = Request(protein, need - 4 if is_single else 0.95 * need - 15)
+                # A full score can exceed Forward, as overlapping domains count twice. In repeats
+                # it can do so by far, and then the estimate is the better guide.
+                request = Request(protein, 0.95 * need - 15 if estimate < need else 0)
             requests[profile].append(request)
         found.append(scorer.score(requests))
         leaders.update(found[-1])
