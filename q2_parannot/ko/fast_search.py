@@ -40,18 +40,8 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -
         hopeful = _may_reach(due, needs)
         for pair, need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
             protein, profile, estimate, is_single = pair
-            if scorer.by_domain[profile]:
-                # The extra check pays only where scoring is costly and likely to be in vain.
-                request = Request(
-                    protein, need - 4, need > 300 and estimate < 1.1 * need and not is_single
-                )
-            elif is_single:
-                request = Request(protein, need - 4)
-            else:
-                # A full score can exceed Forward, as overlapping domains count twice. In repeats
-                # it can do so by far, and then the estimate is the better guide.
-                request = Request(protein, 0.95 * need - 15 if estimate < need else 0)
-            requests[profile].append(request)
+            by_domain = scorer.by_domain[profile]
+            requests[profile].append(_request(protein, estimate, need, is_single, by_domain))
         found.append(scorer.score(requests))
         leaders.update(found[-1])
         requests.clear()
@@ -62,6 +52,20 @@ def _may_reach(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
     """The estimate of one plain domain is the more exact."""
     floor = np.where(pairs["is_single"], 0.88 * need - 18, 0.8 * need - 22)
     return pairs["estimate"] >= np.maximum(floor, 0.4 * need)
+
+
+def _request(
+    protein: int, estimate: float, need: float, is_single: bool, by_domain: bool
+) -> Request:
+    """Ask for a pair's score, unless its Forward score shows that it will fall short."""
+    if is_single:
+        return Request(protein, need - 4)
+    if by_domain:
+        # The extra check pays only where scoring is costly and likely to be in vain.
+        return Request(protein, need - 4, check_one_domain=need > 300 and estimate < 1.1 * need)
+    # A full score can exceed Forward, as overlapping domains count twice. In repeats it can do
+    # so by far, and then the estimate is the better guide.
+    return Request(protein, 0.95 * need - 15 if estimate < need else 0)
 
 
 def _candidates(
