@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 from fractions import Fraction
 from itertools import product
 
@@ -13,7 +14,7 @@ from q2_parannot.functions.definitions import import_definitions
 from q2_parannot.functions.ko_tables import Assessable
 from q2_parannot.functions.module_grammar import parse
 
-from ..support import new_folder, run
+from ..support import new_folder, run, unavailable
 from .support import modules_of, scored
 
 A, B, C, D, E = KOS = [f"K0000{n}" for n in range(1, 6)]
@@ -116,6 +117,8 @@ def test_a_table_of_something_else_is_refused(tmp_path):
 
 
 def test_real_modules_score_as_in_kegg_pathways_completeness(data, tmp_path):
+    if not shutil.which("give_completeness"):
+        unavailable("needs kegg-pathways-completeness")
     definitions = import_definitions(data / "kofam/kegg", new_folder(tmp_path))
     text_of = {module.module: module.definition for module in definitions.modules}
     assert len(text_of) == 573
