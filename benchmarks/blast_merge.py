@@ -38,7 +38,7 @@ def run(data: Path, scratch: Path) -> None:
             chunk_size=query_count,
             shard_count=SHARDS,
         )
-        parts = [generated_hits(new_folder(scratch), query_count, shard) for shard in range(SHARDS)]
+        parts = [generated_hits(new_folder(scratch), plan, shard) for shard in range(SHARDS)]
         kept, seconds, peak = alone(merge, parts, plan, database, new_folder(scratch))
         print_row(f"{query_count * SHARDS * ROWS_EACH:,}", f"{kept:,}", seconds, round(peak))
 
@@ -56,7 +56,8 @@ def sequences(path: Path, count: int) -> SequenceFile:
     return SequenceFile(path, nucleotide=True)
 
 
-def generated_hits(folder: Path, query_count: int, shard: int) -> ShardHits:
+def generated_hits(folder: Path, plan: SearchPlan, shard: int) -> ShardHits:
+    query_count = len(plan.queries)
     rng = np.random.default_rng(shard)
     names = pa.array(f"subject-{n}-0" for n in range(SUBJECTS))
 
@@ -75,4 +76,4 @@ def generated_hits(folder: Path, query_count: int, shard: int) -> ShardHits:
         batch(range(query_count)[first : first + step]) for first in range(0, query_count, step)
     )
     write_parquet(folder / ShardHits.FILE, SHARD_SCHEMA, batches)
-    return ShardHits.finish(folder, chunk=0, shard=shard, blast=blast_version_text())
+    return ShardHits.finish(folder, blast=blast_version_text(), **plan.position(0, shard))

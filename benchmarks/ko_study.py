@@ -7,16 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from q2_parannot.chunks import position
 from q2_parannot.ko.assignments import KOAssignments, assign
 from q2_parannot.ko.database import KofamDatabase
 from q2_parannot.ko.gene_sets import GeneSetList, classify
 from q2_parannot.ko.hit_files import HITS_FILE, write_hits
 from q2_parannot.ko.hits import gather_hits
 from q2_parannot.ko.kofam_folder import import_kofam
+from q2_parannot.ko.records import ProteinRecords
 from q2_parannot.ko.rules import TOP_HIT_MAX_EVALUE, TOP_HIT_MIN_SCORE, Rule
 from q2_parannot.ko.scoring import SCORED
 from q2_parannot.ko.search import ChunkHits, as_table
-from q2_parannot.ko.split import CHUNK_SIZE, ProteinChunk, ProteinRecords, split_proteins
+from q2_parannot.ko.split import CHUNK_SIZE, ProteinChunk, split_proteins
 from q2_parannot.ko.workbook import write_workbook
 from q2_parannot.tables import row_groups, rows_of
 
@@ -96,7 +98,7 @@ def generated_hits(chunks: list[Path], database: Path, count: int, scratch: Path
             parts[-1],
             database=stored.identity,
             search={"coverage": None},
-            **{key: chunk.manifest[key] for key in ("first_protein", "proteins")},
+            **position(chunk),
         )
     return parts
 
@@ -114,9 +116,10 @@ def gather_and_assign(parts: list[Path], records: Path, database: Path, scratch:
 
 
 def count(assignments: Path) -> None:
-    from q2_parannot.ko.plugin.ko_table import count_kos  # loads QIIME 2
+    from q2_parannot.framework.feature_tables import stamped  # loads QIIME 2
 
-    count_kos(KOAssignments(assignments))
+    calls = KOAssignments(assignments)
+    stamped(calls.counts(), calls.stamp)
 
 
 def export(assignments: Path) -> None:

@@ -11,9 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-
-class ProgramError(RuntimeError):
-    """A program is missing or failed. On a cluster its log is elsewhere, so this quotes it."""
+from .errors import ProgramError
 
 
 @contextmanager

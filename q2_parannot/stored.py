@@ -1,7 +1,6 @@
 """Folders that we write and later releases must read. Each has a versioned manifest."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -52,19 +51,6 @@ class StoredFolder:
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls(folder)
-
-
-def in_chunk_order(parts: Sequence[Stored], settings: str) -> list[Stored]:
-    """The results of numbered chunks, which must all be there and agree in their `settings`."""
-    parts = sorted(parts, key=lambda part: part.manifest["number"])
-    if [part.manifest["number"] for part in parts] != list(range(parts[0].manifest["chunks"])):
-        raise InputError("The chunks' results do not cover the input once. Run the action again.")
-    if any(part.manifest[settings] != parts[0].manifest[settings] for part in parts):
-        raise InputError(
-            "The chunks were run with different settings or versions of a program. Run the action "
-            "again, with --no-recycle."
-        )
-    return parts
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

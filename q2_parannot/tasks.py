@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from .errors import RunError
+
 ATTEMPTS = 4
 # Parsl's names for a dead process and a dead job; its releases keep them in different modules.
 _LOSSES = ("WorkerLost", "ManagerLost")
@@ -20,10 +22,6 @@ _QUIET_SECONDS = 30
 _RESUME = "then run the same command again: finished tasks are kept."
 
 logger = logging.getLogger(__name__)
-
-
-class RunError(RuntimeError):
-    """The machine, not the input, stopped the run."""
 
 
 def finished(result: Any) -> Future:

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ..programs import ProgramError, run_program
+from ..errors import ProgramError
+from ..programs import run_program
 
 OLDEST_VERSION = (2, 12)
 _OFFLINE = {

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from ..errors import InputError, first_few
+from ..errors import InputError, ProgramError, first_few
 from ..fasta import Record, SequenceFile, format_record
-from ..programs import ProgramError
 from ..scratch import scratch_folder
 from ..tables import batched, mapped, write_mappable
 from .alias import taxids_present

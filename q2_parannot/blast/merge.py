@@ -1,14 +1,13 @@
 """Step 3: merge the shards' hits into the list that one search would have given."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, first_few
+from ..chunks import in_chunk_order
 from ..tables import row_groups, write_parquet
 from .database import BlastDatabase
 from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
@@ -24,13 +23,13 @@ def gather_hits(
     taxdump: Taxdump | None,
     folder: Path,
 ) -> BlastHits:
-    parts = sorted(parts, key=_task)
-    _check_complete(parts, plan)
+    parts = in_chunk_order(parts, "blast", like=plan.manifest["search"])
     queries = plan.queries.combine_chunks()
     subject_counts, ties_cut = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
 
     def tables() -> Iterator[pa.Table]:
-        for _, of_chunk in groupby(parts, lambda part: part.manifest["chunk"]):
+        for first in range(0, len(parts), len(plan.shards)):
+            of_chunk = parts[first : first + len(plan.shards)]
             shards = [row_groups(part.folder / part.FILE) for part in of_chunk]
             for rows in merged(shards):
                 kept, tied = cut(rows, plan.options.max_targets)
@@ -98,33 +97,6 @@ def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
     return rows.filter(rank <= limit), query[
         first_dropped[score[first_dropped] == score[first_dropped - 1]]
     ]
-
-
-def _task(part: ShardHits) -> tuple[int, int]:
-    return part.manifest["chunk"], part.manifest["shard"]
-
-
-def _check_complete(parts: Sequence[ShardHits], plan: SearchPlan) -> None:
-    expected = list(product(range(plan.manifest["chunks"]), range(len(plan.shards))))
-    found = list(map(_task, parts))
-    if found != expected:
-        missing = first_few(sorted(set(expected) - set(found))) or "none, but some are repeated"
-        raise InputError(
-            f"Results are missing for these (chunk, shard) tasks: {missing}. Run the search again."
-        )
-    if (
-        len(
-            versions := {
-                plan.manifest["search"]["blast"],
-                *(part.manifest["blast"] for part in parts),
-            }
-        )
-        > 1
-    ):
-        raise InputError(
-            f"The tasks ran different releases of BLAST+ ({first_few(sorted(versions))}). "
-            "Give every worker the same one, and run again with --no-recycle."
-        )
 
 
 def _as_hits(

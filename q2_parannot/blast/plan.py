@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
+from ..errors import InputError, ProgramError
 from ..fasta import SequenceFile, format_record
-from ..programs import ProgramError
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from ..tables import batched, mapped, write_mappable
@@ -51,6 +50,11 @@ class SearchPlan(StoredFolder):
     def shards(self) -> list[tuple[int, int]]:
         """Ranges of record numbers in the database, from 0, each short of its end."""
         return list(pairwise(self.manifest["shard_bounds"]))
+
+    def position(self, chunk: int, shard: int) -> dict[str, int]:
+        """A task's place among all, in which each chunk's shards are together."""
+        shards = len(self.shards)
+        return {"number": chunk * shards + shard, "chunks": self.manifest["chunks"] * shards}
 
     @property
     def queries(self) -> pa.Table:

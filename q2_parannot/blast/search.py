@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..programs import ProgramError
+from ..errors import ProgramError
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from ..tables import batched, write_parquet
@@ -93,7 +93,7 @@ def search_shard(
             folder / ShardHits.FILE, SHARD_SCHEMA, batched(rows, SHARD_SCHEMA, SHARD_BATCH_ROWS)
         )
     return ShardHits.finish(
-        folder, chunk=chunk.manifest["number"], shard=shard, blast=blast_version_text()
+        folder, blast=blast_version_text(), **plan.position(chunk.manifest["number"], shard)
     )
 
 

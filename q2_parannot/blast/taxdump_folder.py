@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from ..download import download, unpack
 from ..errors import InputError, first_few
+from ..folders import files_like
 from ..scratch import scratch_folder
 from ..tables import batched, write_mappable, write_parquet
-from ..text import COMPRESSION_ENDINGS, read_lines
+from ..text import read_lines
 from .taxdump import NAMES_FILE, RETIRED_FILE, TAXA_FILE, UNKNOWN, Taxdump, positions_in
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
@@ -101,12 +102,7 @@ def _import_archive(archive: Path, folder: Path) -> Taxdump:
 
 
 def _read(source: Path, name: str, digest: "hashlib._Hash") -> pa.Table:
-    schema = _SCHEMAS[name]
-    paths = [
-        path
-        for ending in ("", *COMPRESSION_ENDINGS)
-        if (path := source / (name + ending)).is_file()
-    ]
+    schema, paths = _SCHEMAS[name], files_like(source, name)
 
     def rows(path: Path) -> Iterator[tuple]:
         numeric = schema.types.count(_TAXID)

@@ -1,34 +1,40 @@
-"""Sparse results as q2-types' feature tables."""
+"""Between our tables and QIIME 2's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import biom
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from q2_types.feature_table import BIOMV210Format
-from scipy.sparse import coo_matrix
 
 from .. import __version__
+from ..abundances import Abundances
 
 
-def feature_table(entries: pa.Table, sample_ids: Sequence[str]) -> biom.Table:
-    """Entries are a feature, a sample ID and a value; repeats add up. Every sample is kept."""
-    features, samples, values = entries.columns
-    feature_ids = pc.unique(features).sort()
-    places = (
-        pc.index_in(features, feature_ids).to_numpy(),
-        pc.index_in(samples, pa.array(sample_ids, pa.string())).to_numpy(),
-    )
-    matrix = coo_matrix(
-        (values.to_numpy().astype(float), places), (len(feature_ids), len(sample_ids))
-    )
-    return biom.Table(matrix.tocsr(), feature_ids.to_pylist(), list(sample_ids))
+def from_biom(table: biom.Table) -> Abundances:
+    features, samples = (table.ids(axis).tolist() for axis in ("observation", "sample"))
+    values = table.matrix_data.tocsr(copy=True)
+    values.resize(len(features), len(samples))  # BIOM gives an empty table no shape
+    return Abundances(features, samples, values)
 
 
-def stamped(table: biom.Table, stamp: str) -> BIOMV210Format:
+def to_biom(table: Abundances) -> biom.Table:
+    return biom.Table(table.values, list(table.features), list(table.samples))
+
+
+def stamped(table: Abundances, stamp: str) -> BIOMV210Format:
     """A table whose ID names its database. Written here because q2-types would drop the ID."""
-    table.table_id = stamp
-    file = BIOMV210Format()
+    converted, file = to_biom(table), BIOMV210Format()
+    converted.table_id = stamp
     with file.open() as hdf5:
-        table.to_hdf5(hdf5, generated_by=f"q2-parannot {__version__}")
+        converted.to_hdf5(hdf5, generated_by=f"q2-parannot {__version__}")
     return file
+
+
+def to_taxonomy(labels: Mapping[str, str]) -> pd.Series:
+    return pd.Series(labels, name="Taxon").rename_axis("Feature ID")
+
+
+def by_sample(table: pa.Table) -> pd.DataFrame:
+    """Indexed as Metadata wants it."""
+    return table.to_pandas().set_index("sample_id").rename_axis("sample-id")

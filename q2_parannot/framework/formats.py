@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -14,7 +15,7 @@ Format = TypeVar("Format")
 
 
 @contextmanager
-def as_validation_error() -> Iterator[None]:
+def _as_validation_error() -> Iterator[None]:
     """`qiime tools import` shows a ValidationError as a message, and others as a crash."""
     try:
         yield
@@ -34,6 +35,14 @@ def written(format_: type[Format], write: Callable[[Path], object]) -> Format:
     return view
 
 
+def converted(
+    source: Any, format_: type[Format], convert: Callable[[Path, Path], object]
+) -> Format:
+    """An import: `convert` reads the user's file or folder, and fills a new one."""
+    with _as_validation_error():
+        return written(format_, partial(convert, location(source)))
+
+
 class Folder(model.DirectoryFormat):
     """A folder whose files are not listed in advance."""
 
@@ -51,7 +60,7 @@ class StoredFormat(Folder, Generic[Stored]):
         return self.STORED(location(self))
 
     def validate(self, level: str = "max") -> None:
-        with as_validation_error():
+        with _as_validation_error():
             self.read()
 
 

@@ -4,9 +4,15 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_args, get_origin
 
-from qiime2.plugin import Citations, Plugin, Str, Threads
+from qiime2.plugin import Citations, Float, Int, Plugin, Range, Str, Threads
 
 CITATIONS = Citations.load("citations.bib", package="q2_parannot")
+
+COUNT = Int % Range(1, None)
+WHOLE = Int % Range(0, None)
+NOT_NEGATIVE = Float % Range(0, None)
+FRACTION = Float % Range(0, 1, inclusive_end=True)
+PERCENT = Float % Range(0, 100, inclusive_end=True)
 
 
 class Field(NamedTuple):

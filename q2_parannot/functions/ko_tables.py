@@ -4,8 +4,8 @@ import logging
 import re
 from typing import NamedTuple
 
+from ..abundances import Abundances
 from ..errors import InputError, first_few
-from .abundances import Abundances
 from .quantify import UNANNOTATED
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..abundances import Abundances
 from ..stored import StoredFolder
 from ..tables import batched, write_parquet
-from .abundances import Abundances
 from .definitions import MODULES_FILE, KeggDefinitions, requirements
 from .ko_tables import Assessable, ko_names
 from .module_grammar import Node, names_in, steps_of

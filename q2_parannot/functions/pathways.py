@@ -5,11 +5,12 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..abundances import Abundances
 from ..errors import InputError, first_few
-from .abundances import Abundances, regroup
 from .kegg_files import Membership
 from .ko_tables import ko_names
 from .quantify import UNANNOTATED
+from .regroup import regroup
 
 NO_PATHWAY = "no_pathway"
 

@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from ..abundances import Abundances
 from ..errors import InputError, first_few
 from ..ko.assignments import KOAssignments
 from ..profiling.catalog import GeneCatalog
 from ..stored import StoredFolder
-from .abundances import Abundances, regroup, round_within
+from .regroup import regroup, round_within
 
 MULTI_KO_RULES = ("split", "best", "each")
 UNANNOTATED = "unannotated"

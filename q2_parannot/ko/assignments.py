@@ -9,12 +9,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..abundances import Abundances
 from ..tables import row_groups, rows_of
 from .database import KOS_FILE, stamp_of
 from .hits import KOHits
 from .lookup import RowsByProtein
+from .records import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
 from .rules import CALL, LABELS, Rule
-from .split import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
 
 ASSIGNMENTS_FILE = "assignments.parquet"
 ASSIGNMENTS_SCHEMA = pa.schema(
@@ -63,6 +64,17 @@ class KOAssignments(ProteinRecords):
 
     def call_table(self, *columns: str) -> pa.Table:
         return pq.read_table(self.folder / ASSIGNMENTS_FILE, columns=list(columns))
+
+    def counts(self) -> Abundances:
+        """How many records of each sample carry each KO."""
+        columns = ["KO", "sample_id"]
+        schema = pa.schema({"KO": pa.string(), "sample_id": pa.string(), "KO_count": pa.int64()})
+        parts = (
+            calls.group_by(columns).aggregate([("KO", "count")]).select(schema.names)
+            for calls in self.calls(*columns)
+        )
+        entries = pa.concat_tables([schema.empty_table(), *parts])
+        return Abundances.from_entries(entries, [sample["sample_id"] for sample in self.samples])
 
     def rows(self, *columns: str) -> Iterator[tuple]:
         for table in self.calls(*columns):

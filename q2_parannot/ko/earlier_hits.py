@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .database import KofamDatabase
 from .hit_files import EXACT_SCORE, HITS_SCHEMA, coded, read_hits
+from .records import ProteinRecords, are_among, digests_of
 from .rules import Coverage
 from .scoring import rounded_evalue
-from .split import ProteinRecords, are_among, digests_of
 
 
 def check_reusable(

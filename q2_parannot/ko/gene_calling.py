@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from ..chunks import in_chunk_order, position
 from ..errors import first_few
 from ..fasta import Record, format_record
 from ..lazy import pyrodigal
-from ..stored import StoredFolder, in_chunk_order
+from ..stored import StoredFolder
 from ..threads import threaded_map
 from .assemblies import ContigChunk
 
@@ -48,7 +49,7 @@ def call_chunk(
         folder,
         settings={"pyrodigal": pyrodigal.__version__, "genetic_code": genetic_code},
         pieces=pieces,
-        **{key: chunk.manifest[key] for key in ("number", "chunks")},
+        **position(chunk),
     )
 
 

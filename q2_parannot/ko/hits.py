@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..errors import InputError
+from ..chunks import in_chunk_order
 from ..tables import row_groups, write_parquet
 from .database import KOS_FILE, KofamDatabase
 from .earlier_hits import carried_over, interleaved
 from .hit_files import coded, hit_columns, read_hits, write_hits
+from .records import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords, digests_of
 from .rules import HIT, Coverage, Rule
 from .search import ChunkHits
-from .split import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords, digests_of
 
 
 class KOHits(ProteinRecords):
@@ -85,8 +84,7 @@ def gather_hits(
     marking_rule: Rule,
     earlier: KOHits | None = None,
 ) -> KOHits:
-    parts = sorted(parts, key=lambda part: part.manifest["first_protein"])
-    _check_complete(parts, records, database)
+    parts = in_chunk_order(parts, "database", "search")
     stamp = {"hash_algorithm": "sha256", "kofam_sha256": database.identity["sha256"]}
     hits: Iterator[pa.Table] = (table for part in parts for table in read_hits(part.folder))
     if earlier:
@@ -112,18 +110,3 @@ def gather_hits(
         and {"written_by": earlier.manifest["written_by"], "search": earlier.manifest["search"]},
         proteins_searched=records.manifest["to_search"],
     )
-
-
-def _check_complete(
-    parts: Sequence[ChunkHits], records: ProteinRecords, database: KofamDatabase
-) -> None:
-    starts = [part.manifest["first_protein"] for part in parts]
-    *expected, total = accumulate((part.manifest["proteins"] for part in parts), initial=0)
-    if not parts or starts != expected or total != records.manifest["to_search"]:
-        raise InputError("The chunks' hits do not cover each protein once. Run the search again.")
-    settings = (database.identity, parts[0].manifest["search"])
-    if any((part.manifest["database"], part.manifest["search"]) != settings for part in parts):
-        raise InputError(
-            "The chunks were searched with different databases, settings or versions of pyhmmer. "
-            "Run the search again, with --no-recycle."
-        )

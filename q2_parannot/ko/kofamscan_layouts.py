@@ -9,8 +9,8 @@ from ..errors import InputError
 from .assignments import KOAssignments
 from .hits import KOHits
 from .lookup import RowsByProtein
+from .records import ProteinRecords
 from .rules import HIT
-from .split import ProteinRecords
 
 # Mark, name, KO, threshold, score, E-value and definition.
 DetailRow = tuple[str, str, str, str, str, str, str]

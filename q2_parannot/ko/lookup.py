@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 import pyarrow as pa
 
-from .split import digests_of
+from .records import digests_of
 
 
 class RowsByProtein:

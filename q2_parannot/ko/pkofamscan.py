@@ -11,10 +11,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .. import __version__
-from ..errors import InputError
+from ..errors import InputError, RunError
 from ..scratch import scratch_folder
 from ..stored import MANIFEST
-from ..tasks import RunError
 from ..threads import available_cpus
 from .assignments import KOAssignments, assign
 from .database import KofamDatabase
@@ -24,8 +23,9 @@ from .hits import KOHits, gather_hits
 from .kofam_folder import locate
 from .local_run import prepared_database, search_chunks
 from .proteins import GENETIC_CODES
+from .records import RECORDS_FILE
 from .rules import RULES, Rule
-from .split import CHUNK_SIZE, RECORDS_FILE, split_proteins
+from .split import CHUNK_SIZE, split_proteins
 from .workbook import WORKBOOK_FILE, write_workbook
 
 RESULTS = "KEGG_annotations/final_results"

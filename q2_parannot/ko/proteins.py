@@ -82,10 +82,10 @@ def _suspicion(protein: bytes, genetic_code: int | None) -> str | None:
     if stops >= 3 and (
         not protein.endswith(b"*") or stops > 10 + len(protein) / 40 or stops >= 200
     ):
-        advice = f" If it is a gene, genetic code {genetic_code} is the wrong one." * bool(
-            genetic_code
-        )
-        return f"it has {stops:,} stops inside it, like a contig. {_CALL_GENES}{advice}"
+        reason = f"it has {stops:,} stops inside it, like a contig. {_CALL_GENES}"
+        if genetic_code:
+            reason += f" If it is a gene, genetic code {genetic_code} is the wrong one."
+        return reason
     if genetic_code is None and len(protein) >= 60:
         plain = len(protein) - len(protein.translate(None, _BASES))
         if plain >= 0.95 * len(protein) and len(set(protein) & set(b"ACGTU")) >= 4:

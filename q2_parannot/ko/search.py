@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ..chunks import position
 from ..lazy import pyhmmer
 from ..stored import StoredFolder
 from .database import KofamDatabase
@@ -60,8 +61,7 @@ def search_chunk(
             "evalue_record_count": record_count,
             "pyhmmer": pyhmmer.__version__,
         },
-        first_protein=chunk.manifest["first_protein"],
-        proteins=chunk.manifest["proteins"],
+        **position(chunk),
     )
 
 

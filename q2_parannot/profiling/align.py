@@ -11,8 +11,9 @@ from urllib.parse import quote
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from ..programs import ProgramError, program_output
+from ..chunks import position
+from ..errors import InputError, ProgramError
+from ..programs import program_output
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from ..tables import write_parquet
@@ -82,9 +83,7 @@ def align_chunk(
         "index": index.manifest["index"],
     }
     return ChunkAlignments.finish(
-        folder,
-        alignment=alignment,
-        **{key: chunk.manifest[key] for key in ("number", "chunks", "pieces")},
+        folder, alignment=alignment, pieces=chunk.pieces, **position(chunk)
     )
 
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ..stored import StoredFolder, in_chunk_order
+from ..chunks import in_chunk_order
+from ..stored import StoredFolder
 from ..tables import row_groups, write_parquet
 from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
 from .sam import PAIRED

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ..abundances import Abundances
 from ..stored import StoredFolder
 from ..tables import write_parquet
 
@@ -44,6 +45,9 @@ class Profiles(StoredFolder):
 
     def entries(self, level: str, value: str) -> pa.Table:
         return self.at(level).select(["feature", "sample_id", value])
+
+    def table(self, level: str, value: str) -> Abundances:
+        return Abundances.from_entries(self.entries(level, value), self.sample_ids)
 
 
 def profile_rows(sample_id: str, level: str | list[str], features: Any, **values: Any) -> pa.Table:

@@ -1,11 +1,12 @@
 """The summary page of shotgun profiles."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow.compute as pc
 from scipy import sparse
 
+from ..abundances import Abundances
 from ..errors import InputError
 from ..report import figures, given, write_report
 from ..tables import rows_of, write_rows, write_tsv
@@ -35,16 +36,7 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
     entries = profiles.entries(rank, "share")
     if rank != "species" and not len(entries):
         raise InputError(f"These profiles have no rank {rank!r}. Choose species.")
-    names = pc.unique(entries["feature"]).sort()
-    places = [
-        pc.index_in(entries["feature"], names),
-        pc.index_in(entries["sample_id"], stats["sample_id"].combine_chunks()),
-    ]
-    shares = sparse.csr_matrix(
-        (entries["share"].to_numpy(), [place.to_numpy() for place in places]),
-        (len(names), len(samples)),
-    )
-    features = names.to_pylist()
+    features, _, shares = Abundances.from_entries(entries, samples)
     means = np.asarray(shares.mean(axis=1)).ravel()
     ranked = [row for row in np.argsort(-means, kind="stable") if features[row] not in _UNNAMED]
 
@@ -107,7 +99,7 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
 def _draw_composition(
     path: Path,
     samples: list[str],
-    features: list[str],
+    features: Sequence[str],
     shares: sparse.csr_matrix,
     ranked: list[int],
 ) -> None:

@@ -54,3 +54,19 @@ def test_no_science_module_imports_the_framework():
             assert not re.search(
                 r"(?m)^\s*(from|import) (qiime2|q2_types|\S*\.(plugin|framework))", path.read_text()
             ), path
+
+
+def test_imports_between_analyses_point_one_way():
+    package = PROJECT / "q2_parannot"
+    analyses = {path.parent.name for path in package.glob("*/plugin")}
+    uses = {
+        (path.relative_to(package).parts[0], name)
+        for path in package.rglob("*.py")
+        for name in re.findall(r"(?m)^from \.+(\w+)", path.read_text())
+        if name in analyses and "tests" not in path.relative_to(package).parts
+    }
+    assert {use for use in uses if use[0] not in ("plugin_setup.py", "tutorial.py")} == {
+        ("taxonomy", "blast"),
+        ("functions", "ko"),
+        ("functions", "profiling"),
+    }

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from q2_parannot.abundances import Abundances
 from q2_parannot.blast import summary as blast
 from q2_parannot.blast.build import make_database
 from q2_parannot.errors import InputError
 from q2_parannot.fasta import SequenceFile
 from q2_parannot.functions import summary as modules
-from q2_parannot.functions.abundances import Abundances
 from q2_parannot.functions.definitions import import_definitions
 from q2_parannot.functions.ko_tables import Assessable
 from q2_parannot.functions.module_scores import score_modules

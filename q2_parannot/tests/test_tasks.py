@@ -3,8 +3,9 @@ from concurrent.futures import Future
 import pytest
 from parsl.executors.high_throughput.errors import WorkerLost
 
+from q2_parannot.errors import RunError
 from q2_parannot.scratch import scratch_folder
-from q2_parannot.tasks import ATTEMPTS, RunError, run_tasks
+from q2_parannot.tasks import ATTEMPTS, run_tasks
 
 
 @pytest.mark.parametrize(

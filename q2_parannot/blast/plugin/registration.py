@@ -6,7 +6,6 @@ from qiime2.plugin import (
     Categorical,
     Choices,
     Collection,
-    Float,
     Int,
     List,
     MetadataColumn,
@@ -17,8 +16,12 @@ from qiime2.plugin import (
 )
 
 from ...framework.registration import (
+    COUNT,
+    NOT_NEGATIVE,
+    PERCENT,
     THREADS,
     VERSIONS,
+    WHOLE,
     Field,
     register_action,
     register_stored_types,
@@ -30,8 +33,6 @@ from . import actions, examples, formats
 from .transformers import transformer
 
 SEQUENCES = FeatureData[Sequence | ProteinSequence]
-PERCENT = Float % Range(0, 100, inclusive_end=True)
-COUNT = Int % Range(1, None)
 
 DB = Field(formats.ParannotBlastDB, "The database, from make-blast-db or link-blast-db.")
 TAXDUMP = Field(
@@ -55,9 +56,7 @@ OPTIONS = {
         "BLAST's -task. For nucleotides it is megablast unless given, which is quick but misses "
         "distant matches that 'blastn' finds.",
     ),
-    "evalue": Field(
-        Float % Range(0, None), "Highest E-value of a hit. Raising it admits weaker hits."
-    ),
+    "evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit. Raising it admits weaker hits."),
     "max_targets": Field(
         COUNT, "Most database sequences to keep for each query, with all their alignments."
     ),
@@ -213,7 +212,7 @@ def _register_steps(plugin: Plugin) -> None:
         "Search step of search-blast",
         inputs={"chunk": Field(formats.ParannotBlastChunk, "The queries."), "plan": PLAN, "db": DB},
         parameters={
-            "shard": Field(Int % Range(0, None), "The shard's number, from 0."),
+            "shard": Field(WHOLE, "The shard's number, from 0."),
             **THREADING,
             "versions": VERSIONS,
         },

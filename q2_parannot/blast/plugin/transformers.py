@@ -7,7 +7,7 @@ from q2_types.feature_data import DNAFASTAFormat, ProteinFASTAFormat
 from qiime2 import Metadata
 
 from ...fasta import SequenceFile
-from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.formats import ParannotTSV, converted, location, written
 from ...framework.registration import Transformers
 from ...tables import write_tsv
 from ..hits import HITS_FILE, write_tabular
@@ -19,8 +19,7 @@ transformer = Transformers()
 
 @transformer
 def taxdump_folder_to_database(folder: TaxdumpFolder) -> TaxdumpDBDirFmt:
-    with as_validation_error():
-        return written(TaxdumpDBDirFmt, partial(import_taxdump, location(folder)))
+    return converted(folder, TaxdumpDBDirFmt, import_taxdump)
 
 
 @transformer

@@ -8,6 +8,7 @@ import pandas as pd
 from q2_types.feature_table import BIOMV210Format
 
 from ...errors import InputError
+from ...framework.feature_tables import from_biom, to_biom, to_taxonomy
 from ...framework.formats import written
 from ...ko.database import STAMP_PREFIX
 from .. import module_scores
@@ -16,7 +17,6 @@ from ..ko_tables import Assessable
 from ..pathways import collapse
 from ..summary import write_summary
 from .formats import KeggDefinitionsDirFmt, KeggModuleCompletenessDirFmt
-from .tables import from_biom, to_biom
 
 
 def fetch_kegg_definitions(url: str = KEGG_API) -> KeggDefinitionsDirFmt:
@@ -63,4 +63,4 @@ def collapse_pathways(
     )
     if not lineages:
         raise InputError("The KO table is empty, so there is nothing to collapse.")
-    return to_biom(table), pd.Series(lineages, name="Taxon").rename_axis("Feature ID")
+    return to_biom(table), to_taxonomy(lineages)

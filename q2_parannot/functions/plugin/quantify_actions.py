@@ -6,7 +6,7 @@ import biom
 from q2_types.feature_data import DNAFASTAFormat
 from q2_types.feature_table import BIOMV210Format
 
-from ...framework.feature_tables import stamped
+from ...framework.feature_tables import from_biom, stamped
 from ...framework.formats import location, written
 from ...framework.scatter import Artifact, Context, action
 from ...ko.plugin import actions as ko
@@ -17,7 +17,6 @@ from ...profiling.plugin.profile_actions import profile_genes
 from ..genes import describe_genes, select_genes
 from ..quantify import AnnotatedGenes
 from .formats import KofamStatsDirFmt
-from .tables import from_biom, to_biom
 
 
 def quantify_kos(
@@ -31,8 +30,8 @@ def quantify_kos(
     calls = assignments.read()
     genes = AnnotatedGenes(from_biom(table), calls, multi_ko)
     return (
-        stamped(to_biom(genes.counts(keep_unannotated)), calls.stamp),
-        stamped(to_biom(genes.shares(keep_unannotated)), calls.stamp),
+        stamped(genes.counts(keep_unannotated), calls.stamp),
+        stamped(genes.shares(keep_unannotated), calls.stamp),
         written(KofamStatsDirFmt, genes.write_stats),
     )
 
@@ -47,7 +46,7 @@ def stratify_kos(
     """As quantify-kos, but with each KO's counts divided among the species that carry its genes."""
     calls = assignments.read()
     genes = AnnotatedGenes(from_biom(table), calls, multi_ko)
-    return stamped(to_biom(genes.counts_by_species(catalog.read(), keep_unannotated)), calls.stamp)
+    return stamped(genes.counts_by_species(catalog.read(), keep_unannotated), calls.stamp)
 
 
 def profile_functions(

@@ -4,7 +4,14 @@ from q2_types.feature_data import FeatureData, Sequence, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
 from qiime2.plugin import Bool, Choices, List, Plugin, Str, TypeMap
 
-from ...framework.registration import THREADS, Field, register_action, register_stored_types
+from ...framework.registration import (
+    FRACTION,
+    THREADS,
+    WHOLE,
+    Field,
+    register_action,
+    register_stored_types,
+)
 from ...ko.plugin import registration as ko
 from ...ko.plugin.formats import GeneSets
 from ...profiling.plugin import registration as profiling
@@ -92,7 +99,7 @@ def _register_profiling(plugin: Plugin) -> None:
             **ADDING_UP,
             **profiling.GENE_FILTERS,
             "min_mapq": Field(
-                profiling.WHOLE,
+                WHOLE,
                 "Lowest mapping quality. The default keeps a read that fits several genes equally, "
                 "once, since such genes do the same job; 6 drops it, as profile-genes does.",
             ),
@@ -172,7 +179,7 @@ def _register_modules(plugin: Plugin) -> None:
         inputs={"completeness": COMPLETENESS},
         parameters={
             "min_completeness": Field(
-                profiling.FRACTION, "Draw the modules that reach this in at least one sample."
+                FRACTION, "Draw the modules that reach this in at least one sample."
             )
         },
         citations=("hunter2007",),

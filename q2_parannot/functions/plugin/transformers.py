@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 from qiime2 import Metadata
 
-from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.feature_tables import by_sample
+from ...framework.formats import ParannotTSV, converted, location, written
 from ...framework.registration import Transformers
 from ...ko.database import stamp_of
 from ...ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt
@@ -26,8 +27,7 @@ transformer = Transformers()
 
 @transformer
 def kegg_folder_to_definitions(folder: KeggFolder) -> KeggDefinitionsDirFmt:
-    with as_validation_error():
-        return written(KeggDefinitionsDirFmt, partial(import_definitions, location(folder)))
+    return converted(folder, KeggDefinitionsDirFmt, import_definitions)
 
 
 @transformer
@@ -63,7 +63,7 @@ def completeness_to_tsv(completeness: KeggModuleCompletenessDirFmt) -> ParannotT
 
 @transformer
 def ko_stats_to_dataframe(stats: KofamStatsDirFmt) -> pd.DataFrame:
-    return stats.read().stats.to_pandas().set_index("sample_id").rename_axis("sample-id")
+    return by_sample(stats.read().stats)
 
 
 @transformer

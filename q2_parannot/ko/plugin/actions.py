@@ -7,18 +7,19 @@ from pathlib import Path
 import qiime2
 from q2_types.feature_table import BIOMV210Format
 
+from ...framework.feature_tables import stamped
 from ...framework.formats import NewFolders, written
 from ...framework.scatter import Artifact, Context, action, scatter, versions
 from ...lazy import pyhmmer
 from .. import kofam_folder
 from ..assignments import assign
-from ..database import filter_database
 from ..earlier_hits import check_reusable
 from ..gene_sets import GeneSetList
 from ..hits import gather_hits
 from ..rules import Coverage, Rule
 from ..search import search_chunk
 from ..split import CHUNK_SIZE, split_proteins
+from ..subset import filter_database
 from ..summary import write_summary
 from .formats import (
     ASSEMBLIES,
@@ -30,7 +31,6 @@ from .formats import (
     KofamRecordsDirFmt,
 )
 from .gene_actions import call_genes
-from .ko_table import count_kos
 
 
 def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:
@@ -143,7 +143,8 @@ def assign_kos(
         no_threshold_fallback,
     )
     assignments = written(KofamAssignmentsDirFmt, partial(assign, hits.read(), decision))
-    return assignments, count_kos(assignments.read())
+    calls = assignments.read()
+    return assignments, stamped(calls.counts(), calls.stamp)
 
 
 def summarize_kos(output_dir: str, assignments: KofamAssignmentsDirFmt) -> None:

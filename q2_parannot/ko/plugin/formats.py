@@ -15,8 +15,9 @@ from ..database import KofamDatabase
 from ..gene_calling import ChunkGenes
 from ..gene_sets import StoredGeneSets
 from ..hits import KOHits
+from ..records import ProteinRecords
 from ..search import ChunkHits
-from ..split import ProteinChunk, ProteinRecords
+from ..split import ProteinChunk
 
 KofamDB = SemanticType("KofamDB")
 GeneSets = SemanticType("GeneSets")

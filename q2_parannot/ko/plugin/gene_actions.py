@@ -3,7 +3,8 @@
 from q2_types.genome_data import GenesDirectoryFormat, LociDirectoryFormat, ProteinsDirectoryFormat
 
 from ...framework.formats import NewFolders, location, written
-from ...framework.scatter import Artifact, Context, action, scatter
+from ...framework.scatter import Artifact, Context, action, scatter, versions
+from ...lazy import pyrodigal
 from ..assemblies import Assemblies, split_assemblies
 from ..gene_calling import call_chunk, gather_genes
 from .formats import ParannotContigChunkDirFmt, ParannotContigChunkGenesDirFmt
@@ -22,7 +23,11 @@ def call_genes(
     [chunks] = action(ctx, _split_assemblies)(
         sequences=sequences, mode=mode, genetic_code=genetic_code, chunk_bases=chunk_bases
     )
-    settings = {"genetic_code": genetic_code, "threads": threads}
+    settings = {
+        "genetic_code": genetic_code,
+        "threads": threads,
+        "versions": versions("Pyrodigal", pyrodigal.__version__),
+    }
     parts = scatter(ctx, _find_genes, ({"chunk": chunk, **settings} for chunk in chunks.values()))
     return tuple(action(ctx, _gather_genes)(parts=parts))
 
@@ -37,7 +42,7 @@ def _split_assemblies(
 
 
 def _find_genes(
-    chunk: ParannotContigChunkDirFmt, threads: int, genetic_code: int | None = None
+    chunk: ParannotContigChunkDirFmt, threads: int, versions: str, genetic_code: int | None = None
 ) -> ParannotContigChunkGenesDirFmt:
     """Find the genes of one chunk."""
     return written(

@@ -6,8 +6,11 @@ from q2_types.genome_data import Genes, GenomeData, Loci, Proteins
 from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Metadata, Plugin, Range, Str
 
 from ...framework.registration import (
+    COUNT,
+    NOT_NEGATIVE,
     THREADS,
     VERSIONS,
+    WHOLE,
     Field,
     register_action,
     register_stored_types,
@@ -57,7 +60,7 @@ SPLITTING = {
         "given: 11 for genes, and whichever of the two fits each contig or genome.",
     ),
     "chunk_size": Field(
-        Int % Range(1, None),
+        COUNT,
         "Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less "
         "to an interruption; larger ones take less time in all.",
     ),
@@ -70,7 +73,7 @@ CALLING = {
     ),
     "genetic_code": SPLITTING["genetic_code"],
     "chunk_bases": Field(
-        Int % Range(1, None),
+        COUNT,
         "Bases at which a task is full. A contig, or a genome to train on, is never divided.",
     ),
 }
@@ -85,11 +88,11 @@ RULE = {
         "Multiplies every KO's threshold (KofamScan's -T). Higher is stricter.",
     ),
     "min_score": Field(
-        Float % Range(0, None),
+        NOT_NEGATIVE,
         "Lowest score of a call, in bits. Unless given: 100 for top hits, and none for thresholds.",
     ),
     "max_evalue": Field(
-        Float % Range(0, None),
+        NOT_NEGATIVE,
         "Highest E-value of a call (KofamScan's -E). Unless given: 0.001 for top hits, and none "
         "for thresholds. E-values grow with the number of sequences in the run.",
     ),
@@ -177,7 +180,11 @@ def _register_gene_calling(plugin: Plugin) -> None:
         gene_actions._find_genes,
         "Calling step of call-genes",
         inputs={"chunk": Field(formats.ParannotContigChunk, "The contigs to search.")},
-        parameters={"genetic_code": CALLING["genetic_code"], "threads": THREADS},
+        parameters={
+            "genetic_code": CALLING["genetic_code"],
+            "threads": THREADS,
+            "versions": VERSIONS,
+        },
         outputs={"genes": Field(formats.ParannotContigChunkGenes, "The chunk's genes.")},
     )
     register_action(
@@ -247,7 +254,7 @@ def _register_steps(plugin: Plugin) -> None:
         "Search step of annotate-kos",
         inputs={"chunk": Field(formats.KofamChunk, "The proteins to search."), "db": DB},
         parameters={
-            "record_count": Field(Int % Range(0, None), "Records in the whole run, for E-values."),
+            "record_count": Field(WHOLE, "Records in the whole run, for E-values."),
             "search": SEARCH,
             "threshold_scale": RULE["threshold_scale"],
             "min_score": RULE["min_score"],

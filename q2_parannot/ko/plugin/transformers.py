@@ -10,7 +10,7 @@ from q2_types.genome_data import GenesDirectoryFormat, ProteinsDirectoryFormat
 from q2_types.per_sample_sequences import ContigSequencesDirFmt, MultiMAGSequencesDirFmt
 from qiime2.plugin import model
 
-from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.formats import ParannotTSV, converted, location, written
 from ...framework.registration import Transformers
 from ...tables import write_tsv
 from .. import kofamscan_layouts as layouts
@@ -40,14 +40,12 @@ transformer = Transformers()
 
 @transformer
 def kofam_folder_to_database(folder: KofamFolder) -> KofamDBDirFmt:
-    with as_validation_error():
-        return written(KofamDBDirFmt, partial(import_kofam, location(folder)))
+    return converted(folder, KofamDBDirFmt, import_kofam)
 
 
 @transformer
 def fasta_folder_to_gene_sets(folder: FastaFolder) -> GeneSetsDirFmt:
-    with as_validation_error():
-        return written(GeneSetsDirFmt, partial(import_gene_sets, location(folder)))
+    return converted(folder, GeneSetsDirFmt, import_gene_sets)
 
 
 @transformer

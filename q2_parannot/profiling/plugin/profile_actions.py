@@ -7,13 +7,13 @@ from pathlib import Path
 import biom
 import pandas as pd
 
-from ...framework.feature_tables import feature_table
+from ...framework.feature_tables import to_biom, to_taxonomy
 from ...framework.formats import written
 from ...framework.scatter import Artifact, Context, action
 from .. import gene_profile, marker_profile
 from ..counting import Filters
 from ..marker_tree import MarkerSettings
-from ..profiles import UNCLASSIFIED, Profiles
+from ..profiles import UNCLASSIFIED
 from ..summary import write_summary
 from .align_actions import CHUNK_SIZE, align_reads
 from .formats import (
@@ -75,12 +75,12 @@ def profile_gene_hits(
         ParannotProfileStatsDirFmt,
         partial(gene_profile.profile_genes, hits.read(), catalog.read(), filters),
     )
-    table = partial(_table, stats.read())
+    table = stats.read().table
     return (
-        table("gene", "reads"),
-        table("gene", "share"),
-        table("species", "reads"),
-        table("species", "share"),
+        to_biom(table("gene", "reads")),
+        to_biom(table("gene", "share")),
+        to_biom(table("species", "reads")),
+        to_biom(table("species", "share")),
         stats,
     )
 
@@ -181,17 +181,13 @@ def profile_marker_hits(
         ParannotProfileStatsDirFmt,
         partial(marker_profile.profile_markers, stored, database, filters, settings),
     )
-    shares = _table(stats.read(), rank, "share")
+    profiles = stats.read()
+    shares = profiles.table(rank, "share")
     labels = {
         name: "Unassigned" if name == UNCLASSIFIED else name.replace("|", "; ")
-        for name in shares.ids("observation")
+        for name in shares.features
     }
-    return (
-        shares,
-        _table(stats.read(), "marker", "reads"),
-        pd.Series(labels, name="Taxon").rename_axis("Feature ID"),
-        stats,
-    )
+    return to_biom(shares), to_biom(profiles.table("marker", "reads")), to_taxonomy(labels), stats
 
 
 def summarize_profiles(
@@ -199,7 +195,3 @@ def summarize_profiles(
 ) -> None:
     """Show where each sample's reads went, and its composition."""
     write_summary(stats.read(), rank, Path(output_dir))
-
-
-def _table(profiles: Profiles, level: str, value: str) -> biom.Table:
-    return feature_table(profiles.entries(level, value), profiles.sample_ids)

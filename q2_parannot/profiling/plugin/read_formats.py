@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...text import read_lines
-from ..read_sets import ReadSet, ReadSets, pool
+from ..read_sets import ReadSet, ReadSets, pool, read_fastq_list
 
 _DIRECTIONS = ("forward", "reverse")
 
@@ -28,9 +28,9 @@ def read_samples(folder: Path) -> ReadSets:
     )
 
 
-def write_samples(samples: ReadSets, folder: Path) -> None:
+def import_fastq_list(path: Path, folder: Path, paired: bool) -> None:
     manifest = [["sample-id", "filename", "direction"]]
-    for number, sample in enumerate(samples):
+    for number, sample in enumerate(read_fastq_list(path, paired)):
         names = [
             f"{sample.sample_id}_{number}_L001_R{mate + 1}_001.fastq.gz"
             for mate in range(len(sample.runs[0]))

@@ -9,11 +9,14 @@ from q2_types.per_sample_sequences import (
     SequencesWithQuality,
 )
 from q2_types.sample_data import SampleData
-from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Plugin, Range, Str
+from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str
 
 from ...framework.registration import (
+    COUNT,
+    FRACTION,
     THREADS,
     VERSIONS,
+    WHOLE,
     Field,
     register_action,
     register_stored_types,
@@ -24,9 +27,6 @@ from ..marker_statistics import STATISTICS
 from ..marker_tree import KINGDOMS
 from . import align_actions, examples, formats, profile_actions
 from .transformers import transformer
-
-WHOLE = Int % Range(0, None)
-FRACTION = Float % Range(0, 1, inclusive_end=True)
 
 READS = Field(
     SampleData[SequencesWithQuality | PairedEndSequencesWithQuality | JoinedSequencesWithQuality],
@@ -63,7 +63,7 @@ ALIGNING = {
         Bool, "Also store each sample's aligned records as SAM text, without a header."
     ),
 }
-CHUNK_SIZE = {"chunk_size": Field(Int % Range(1, None), "Most reads, or pairs, in one task.")}
+CHUNK_SIZE = {"chunk_size": Field(COUNT, "Most reads, or pairs, in one task.")}
 RUNNING = {**CHUNK_SIZE, "threads": THREADS}
 
 GENE_FILTERS = {

@@ -9,7 +9,8 @@ from q2_types.per_sample_sequences import SingleLanePerSamplePairedEndFastqDirFm
 from q2_types.per_sample_sequences import SingleLanePerSampleSingleEndFastqDirFmt as SingleReads
 from qiime2 import Metadata
 
-from ...framework.formats import ParannotTSV, as_validation_error, location, written
+from ...framework.feature_tables import by_sample
+from ...framework.formats import ParannotTSV, converted, location, written
 from ...framework.registration import Transformers
 from ...tables import write_tsv
 from .. import exports
@@ -18,7 +19,7 @@ from ..catalog import import_catalog
 from ..index import IndexSource
 from ..marker_folder import import_markers
 from ..profiles import STATS_FILE
-from ..read_sets import ReadSets, read_fastq_list
+from ..read_sets import ReadSets
 from ..sam_list import import_sam_list
 from .formats import (
     CatalogFolder,
@@ -33,43 +34,34 @@ from .formats import (
     SoapMetaSFastqList,
     SoapMetaSSamList,
 )
-from .read_formats import read_samples, write_samples
+from .read_formats import import_fastq_list, read_samples
 
 transformer = Transformers()
 
 
 @transformer
 def marker_folder_to_database(folder: MarkerFolder) -> MarkerDBDirFmt:
-    with as_validation_error():
-        return written(MarkerDBDirFmt, partial(import_markers, location(folder)))
+    return converted(folder, MarkerDBDirFmt, import_markers)
 
 
 @transformer
 def catalog_folder_to_catalog(folder: CatalogFolder) -> GeneCatalogDirFmt:
-    with as_validation_error():
-        return written(GeneCatalogDirFmt, partial(import_catalog, location(folder)))
+    return converted(folder, GeneCatalogDirFmt, import_catalog)
 
 
 @transformer
 def fastq_list_to_single_reads(file: SoapMetaSFastqList) -> SingleReads:
-    with as_validation_error():
-        return written(
-            SingleReads, partial(write_samples, read_fastq_list(location(file), paired=False))
-        )
+    return converted(file, SingleReads, partial(import_fastq_list, paired=False))
 
 
 @transformer
 def fastq_list_to_paired_reads(file: SoapMetaSFastqList) -> PairedReads:
-    with as_validation_error():
-        return written(
-            PairedReads, partial(write_samples, read_fastq_list(location(file), paired=True))
-        )
+    return converted(file, PairedReads, partial(import_fastq_list, paired=True))
 
 
 @transformer
 def sam_list_to_hits(file: SoapMetaSSamList) -> ParannotReadHitsDirFmt:
-    with as_validation_error():
-        return written(ParannotReadHitsDirFmt, partial(import_sam_list, location(file)))
+    return converted(file, ParannotReadHitsDirFmt, import_sam_list)
 
 
 @transformer
@@ -99,7 +91,7 @@ def hits_to_dataframe(hits: ParannotReadHitsDirFmt) -> pd.DataFrame:
 
 @transformer
 def stats_to_dataframe(stats: ParannotProfileStatsDirFmt) -> pd.DataFrame:
-    return stats.read().stats.to_pandas().set_index("sample_id").rename_axis("sample-id")
+    return by_sample(stats.read().stats)
 
 
 @transformer

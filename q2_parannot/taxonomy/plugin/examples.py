@@ -2,18 +2,18 @@
 
 from typing import Any
 
-import pandas as pd
 from qiime2 import Artifact
 
 from ...blast import example_data
 from ...blast.plugin import examples as blast
 from ...framework.examples import run
+from ...framework.feature_tables import to_taxonomy
 
 REFERENCE = {"ref1": "d__Bacteria; g__Bacillus", "ref2": "d__Bacteria; g__Escherichia"}
 
 
 def _taxonomy(use: Any, name: str, labels: dict[str, str]) -> Any:
-    series = pd.Series(labels, name="Taxon").rename_axis("Feature ID")
+    series = to_taxonomy(labels)
     return use.init_artifact(name, lambda: Artifact.import_data("FeatureData[Taxonomy]", series))
 
 

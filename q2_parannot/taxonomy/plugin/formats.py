@@ -1,12 +1,9 @@
-"""The evidence's semantic type and format, and its views."""
+"""The evidence's semantic type and format."""
 
-import pandas as pd
-from qiime2 import Metadata
 from qiime2.plugin import SemanticType
 
 from ...framework.formats import StoredFormat
-from ...framework.registration import Transformers
-from ..evidence import NUMERIC_COLUMNS, Evidence
+from ..evidence import Evidence
 
 ParannotTaxonomyEvidence = SemanticType("ParannotTaxonomyEvidence")
 
@@ -18,21 +15,3 @@ class ParannotTaxonomyEvidenceDirFmt(StoredFormat[Evidence]):
 
 
 STORED_TYPES = {ParannotTaxonomyEvidence: ParannotTaxonomyEvidenceDirFmt}
-
-transformer = Transformers()
-
-
-@transformer
-def evidence_to_dataframe(evidence: ParannotTaxonomyEvidenceDirFmt) -> pd.DataFrame:
-    rows = [
-        {column: text.strip() or None for column, text in row.items()}
-        for row in evidence.read().rows()
-    ]
-    table = pd.DataFrame(rows, dtype=object).set_index("ASV").rename_axis("Feature ID")
-    return table.astype(dict.fromkeys(NUMERIC_COLUMNS, float))
-
-
-@transformer
-def evidence_to_metadata(evidence: ParannotTaxonomyEvidenceDirFmt) -> Metadata:
-    table = evidence_to_dataframe(evidence)
-    return Metadata(table.mask(table.isna(), float("nan")))

@@ -7,6 +7,10 @@ from ...blast.options import STRANDS
 from ...blast.plugin import registration as blast
 from ...blast.plugin.formats import TaxdumpDB
 from ...framework.registration import (
+    COUNT,
+    FRACTION,
+    NOT_NEGATIVE,
+    PERCENT,
     THREADS,
     VERSIONS,
     Field,
@@ -16,9 +20,7 @@ from ...framework.registration import (
 from ..decision import MODES
 from ..relabel import LINEAGES
 from . import actions, consensus_actions, examples, formats
-
-EVALUE = Float % Range(0, None)
-FRACTION = Float % Range(0, 1, inclusive_end=True)
+from .transformers import transformer
 
 TAXONOMY = Field(FeatureData[Taxonomy], "The classifier's taxonomy, in any common style.")
 EVIDENCE = Field(formats.ParannotTaxonomyEvidence, "The evidence and the decision for every ASV.")
@@ -48,20 +50,20 @@ DECIDING = {
         "'blast' takes the hit's from the phylum down, which can put one phylum under two names.",
     ),
     "min_identity": Field(
-        blast.PERCENT, "Lowest percent identity of a candidate hit. Lowering it slows the search."
+        PERCENT, "Lowest percent identity of a candidate hit. Lowering it slows the search."
     ),
     "min_coverage": Field(
-        blast.PERCENT, "Lowest percentage of the ASV that a candidate's alignment must cover."
+        PERCENT, "Lowest percentage of the ASV that a candidate's alignment must cover."
     ),
-    "max_evalue": Field(EVALUE, "Highest E-value of a candidate hit."),
+    "max_evalue": Field(NOT_NEGATIVE, "Highest E-value of a candidate hit."),
     "species_min_identity": Field(
-        blast.PERCENT, "Lowest percent identity at which the best candidate names a species."
+        PERCENT, "Lowest percent identity at which the best candidate names a species."
     ),
     "species_min_coverage": Field(
-        blast.PERCENT, "Lowest percent coverage at which the best candidate names a species."
+        PERCENT, "Lowest percent coverage at which the best candidate names a species."
     ),
     "species_max_evalue": Field(
-        EVALUE, "Highest E-value at which the best candidate names a species."
+        NOT_NEGATIVE, "Highest E-value at which the best candidate names a species."
     ),
 }
 
@@ -72,11 +74,11 @@ READS = {
 }
 SEARCH_RESULTS = Field(FeatureData[BLAST6], "The hits of each query.")
 CONSENSUS_SEARCH = {
-    "maxaccepts": Field(blast.COUNT, "Most reference sequences to keep for each query."),
+    "maxaccepts": Field(COUNT, "Most reference sequences to keep for each query."),
     "perc_identity": Field(FRACTION, "Lowest identity of a hit, as a fraction."),
     "query_cov": Field(FRACTION, "Lowest fraction of the query that an alignment must cover."),
     "strand": Field(Str % Choices(STRANDS), "Strand of the queries to search."),
-    "evalue": Field(EVALUE, "Highest E-value of a hit."),
+    "evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit."),
 }
 NO_HITS = {
     "output_no_hits": Field(
@@ -84,15 +86,13 @@ NO_HITS = {
     )
 }
 CHUNK_SIZE = {
-    "chunk_size": Field(
-        blast.COUNT, "Most queries in one task. Each task reads the whole reference."
-    )
+    "chunk_size": Field(COUNT, "Most queries in one task. Each task reads the whole reference.")
 }
 
 
 def register(plugin: Plugin) -> None:
     register_stored_types(plugin, formats.STORED_TYPES)
-    formats.transformer.register(plugin)
+    transformer.register(plugin)
     _register_refinement(plugin)
     _register_consensus(plugin)
 
@@ -111,7 +111,7 @@ def _register_refinement(plugin: Plugin) -> None:
         parameters={
             **DECIDING,
             "max_targets": Field(
-                blast.COUNT,
+                COUNT,
                 "Most hits to examine for each ASV. A tie larger than this counts as ambiguous.",
             ),
             **blast.TAXA,

@@ -77,8 +77,8 @@ def test_b2_a_missing_repeated_or_unlike_task_fails_the_merge(dna, tmp_path):
     )
     second.manifest["blast"] = "9.9.9"
     for parts, message in [
-        ([first], r"missing.*\(0, 1\)"),
-        ([first, first, second], "repeated"),
+        ([first], r"missing or repeated: 2\."),
+        ([first, first, second], r"missing or repeated: 1\."),
         ([first, second], "different releases"),
     ]:
         with pytest.raises(InputError, match=message):

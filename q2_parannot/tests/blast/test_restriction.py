@@ -6,9 +6,8 @@ import pytest
 from q2_parannot.blast.build import make_database
 from q2_parannot.blast.database import link_database
 from q2_parannot.blast.search import _checked
-from q2_parannot.errors import InputError
+from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.fasta import SequenceFile
-from q2_parannot.programs import ProgramError
 
 from ..support import new_folder, write_fasta
 from .support import MERGED, NEWER, preformat, rows, search, unsplit

@@ -10,9 +10,8 @@ from q2_parannot.blast.hits import write_tabular
 from q2_parannot.blast.options import TASKS, SearchOptions
 from q2_parannot.blast.plan import plan_search
 from q2_parannot.blast.search import search_shard
-from q2_parannot.errors import InputError
+from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.fasta import SequenceFile
-from q2_parannot.programs import ProgramError
 
 from ..support import new_folder, write_fasta
 from .support import blast, rows, search, unsplit

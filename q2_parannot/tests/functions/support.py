@@ -1,7 +1,7 @@
 import pandas as pd
 from scipy import sparse
 
-from q2_parannot.functions.abundances import Abundances
+from q2_parannot.abundances import Abundances
 from q2_parannot.functions.definitions import import_definitions
 from q2_parannot.functions.module_scores import COMPLETENESS_FILE, score_modules
 

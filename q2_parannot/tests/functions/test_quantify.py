@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
-from q2_parannot.functions.abundances import regroup
 from q2_parannot.functions.quantify import AnnotatedGenes
-from q2_parannot.ko.split import LENGTHS_FILE
+from q2_parannot.functions.regroup import regroup
+from q2_parannot.ko.records import LENGTHS_FILE
 from q2_parannot.profiling.catalog import write_catalog
 
 from ..ko.support import assigned, stored_hits

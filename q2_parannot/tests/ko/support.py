@@ -9,9 +9,10 @@ from q2_parannot.ko.database import KOS_FILE
 from q2_parannot.ko.gene_sets import GeneSetList, classify
 from q2_parannot.ko.hit_files import HITS_FILE
 from q2_parannot.ko.hits import KOHits, gather_hits
+from q2_parannot.ko.records import LENGTHS_FILE, RECORDS_FILE
 from q2_parannot.ko.rules import Rule
 from q2_parannot.ko.search import search_chunk
-from q2_parannot.ko.split import LENGTHS_FILE, RECORDS_FILE, split_proteins
+from q2_parannot.ko.split import split_proteins
 
 from ..support import new_folder
 

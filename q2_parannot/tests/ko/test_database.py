@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko import database as database_module
-from q2_parannot.ko.database import filter_database
 from q2_parannot.ko.ko_list import KO, read_ko_list
 from q2_parannot.ko.kofam_folder import fetch_kofam, import_kofam
+from q2_parannot.ko.subset import filter_database
 
 from ..support import new_folder
 from .support import hit_rows, search

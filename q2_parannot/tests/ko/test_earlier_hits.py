@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko import hit_files
-from q2_parannot.ko.database import filter_database
 from q2_parannot.ko.earlier_hits import check_reusable, interleaved
 from q2_parannot.ko.example_data import write_example_proteins
 from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.subset import filter_database
 
 from ..support import new_folder
 from .support import calls, search

@@ -13,9 +13,10 @@ from q2_parannot.ko import search as search_module
 from q2_parannot.ko.gene_sets import GeneSet, GeneSetList, classify
 from q2_parannot.ko.hit_files import HITS_FILE
 from q2_parannot.ko.hits import gather_hits
+from q2_parannot.ko.records import RECORDS_FILE
 from q2_parannot.ko.rules import Coverage, Rule
 from q2_parannot.ko.search import search_chunk
-from q2_parannot.ko.split import RECORDS_FILE, split_proteins
+from q2_parannot.ko.split import split_proteins
 
 from ..support import new_folder, write_fasta
 from .support import AMINO_ACIDS, calls, family_member, hit_rows, search
@@ -130,10 +131,11 @@ def test_gathering_refuses_missing_repeated_or_unlike_parts(sample_folder, datab
     first, last = (search_chunk(chunk, database, new_folder(tmp_path), 9, None) for chunk in chunks)
     unlike = search_chunk(chunks[1], database, new_folder(tmp_path), 10, None)
     for parts, message in [
-        ([first], "each protein once"),
-        ([last], "each protein once"),
+        ([], "missing or repeated: 1"),
+        ([first], "missing or repeated: 2"),
+        ([last], "missing or repeated: 1"),
         ([first, first, last], "each protein once"),
-        ([first, unlike], "different databases, settings"),
+        ([first, unlike], "different settings"),
     ]:
         with pytest.raises(InputError, match=message):
             gather_hits(parts, records, database, new_folder(tmp_path), Rule())

@@ -2,13 +2,12 @@ import gzip
 
 import pytest
 
-from q2_parannot.errors import InputError
+from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.profiling import example_data
 from q2_parannot.profiling.align import check_options
 from q2_parannot.profiling.bowtie2 import PRESETS, AlignOptions
 from q2_parannot.profiling.catalog import import_catalog
 from q2_parannot.profiling.index import IndexSource, build_index
-from q2_parannot.programs import ProgramError
 
 from ..support import gunzipped_lines, new_folder, run
 from .support import align, alignments, real_reads

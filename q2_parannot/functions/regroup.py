@@ -1,41 +1,12 @@
-"""Feature-by-sample tables, and moving their values from features to groups of them."""
+"""Moving a table's values from features to groups of them, without losing any to rounding."""
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-
-class Abundances(NamedTuple):
-    features: Sequence[str]
-    samples: Sequence[str]
-    values: sparse.csr_matrix  # a row for each feature
-
-    def totals(self) -> np.ndarray:
-        return np.asarray(self.values.sum(axis=0)).ravel()
-
-    def subset(self, kept: np.ndarray) -> "Abundances":
-        rows = np.flatnonzero(kept).tolist()
-        return Abundances([self.features[row] for row in rows], self.samples, self.values[rows])
-
-    def observed(self) -> "Abundances":
-        return self.subset(np.asarray(self.values.sum(axis=1)).ravel() > 0)
-
-    def without(self, feature: str) -> "Abundances":
-        return self.subset(np.array([name != feature for name in self.features], bool))
-
-    def shares(self) -> "Abundances":
-        """Each sample scaled to sum to 1, unless it has nothing."""
-        values = self.values.astype(float)
-        values.eliminate_zeros()
-        values.data /= self.totals()[values.indices]
-        return self._replace(values=values)
-
-    @property
-    def is_whole(self) -> bool:
-        return not (self.values.data % 1).any()
+from ..abundances import Abundances
 
 
 def regroup(

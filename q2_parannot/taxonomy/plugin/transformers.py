@@ -1,0 +1,26 @@
+"""Views."""
+
+import pandas as pd
+from qiime2 import Metadata
+
+from ...framework.registration import Transformers
+from ..evidence import NUMERIC_COLUMNS
+from .formats import ParannotTaxonomyEvidenceDirFmt
+
+transformer = Transformers()
+
+
+@transformer
+def evidence_to_dataframe(evidence: ParannotTaxonomyEvidenceDirFmt) -> pd.DataFrame:
+    rows = [
+        {column: text.strip() or None for column, text in row.items()}
+        for row in evidence.read().rows()
+    ]
+    table = pd.DataFrame(rows, dtype=object).set_index("ASV").rename_axis("Feature ID")
+    return table.astype(dict.fromkeys(NUMERIC_COLUMNS, float))
+
+
+@transformer
+def evidence_to_metadata(evidence: ParannotTaxonomyEvidenceDirFmt) -> Metadata:
+    table = evidence_to_dataframe(evidence)
+    return Metadata(table.mask(table.isna(), float("nan")))
