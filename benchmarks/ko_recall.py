@@ -23,8 +23,8 @@ from .families import SWISS_PROT, uniprot_half
 from .measure import new_folder, print_row, start_table
 from .stand_in import stand_in, unpack_subset
 
-# The search was tuned with seed 0. Odd and even seeds take different halves of the real proteins.
-SEED = 1
+# Seeds 0 and 1 guided the tuning. Odd and even seeds take different halves of the real proteins.
+SEED = 3
 AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY"
 
 Case = tuple[str, KofamDatabase, list[bytes]]
@@ -86,20 +86,20 @@ def cases(data: Path, scratch: Path, seed: int) -> Iterator[Case]:
         size = round(len(protein) * rng.uniform(shortest, 0.9))
         return protein[rng.randint(0, len(protein) - size) :][:size]
 
-    yield "fragments", real, [fragment(p, 0.2) for p, _ in rng.choices(members, k=2000)]
+    yield "fragments", real, [fragment(p, 0.2) for p, _ in rng.choices(members, k=4000)]
     yield (
         "mutated to just above the threshold",
         real,
         [
             _barely_passing(p, _score_of(hmms[n], scorer.by_domain[n]), thresholds[n], rng)
-            for p, n in rng.choices(members, k=1000)
+            for p, n in rng.choices(members, k=2000)
         ],
     )
     repeats = [
         b"".join(_mutated(piece, rng.uniform(0.1, 0.45), rng) for _ in range(rng.randint(2, 5)))
-        for piece in (fragment(p, 0.1)[:250] for p, _ in rng.choices(members, k=400))
+        for piece in (fragment(p, 0.1)[:250] for p, _ in rng.choices(members, k=800))
     ]
-    fusions = [b"".join(fragment(p, 0.6) for p, _ in rng.sample(members, 3)) for _ in range(300)]
+    fusions = [b"".join(fragment(p, 0.6) for p, _ in rng.sample(members, 3)) for _ in range(600)]
     yield "repeats and fusions", real, repeats + fusions
 
     # What a profile emits is more distant, and has more gaps, than its real members.
@@ -116,7 +116,7 @@ def cases(data: Path, scratch: Path, seed: int) -> Iterator[Case]:
     yield "UniProt, against stand-in families too", _with_families(data, scratch, seed), others
     for threshold in (20, 30, 45, 70):
         lowered = _with_thresholds(data, scratch, threshold)
-        yield f"every threshold at {threshold} bits", lowered, rng.sample(curated + others, 2500)
+        yield f"every threshold at {threshold} bits", lowered, rng.sample(curated + others, 3500)
 
 
 def _gap_openings(hmm: Any) -> float:

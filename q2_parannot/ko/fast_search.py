@@ -8,50 +8,77 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..threads import threaded_map
 from .prefilter.cutoffs import cutoffs_by_profile
-from .prefilter.words import BATCH_NODES, Cutoffs, Profile, WordIndex
+from .prefilter.pairs import Prefilter, Profile
 from .rules import Coverage
 from .scoring import EVERY_PROTEIN, Request, Scorer
 
-# A protein's pairs are scored best estimate first, in rounds that end at these ranks.
-ROUND_ENDS = (1, 2, 4, np.inf)
-
 
 def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -> np.ndarray:
+    """Each protein's likeliest hit is scored first, as it raises the bar for all its others."""
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
     call_at = np.minimum(thresholds, thresholds * coverage.threshold_scale)
-    lowest_need = np.minimum(call_at, coverage.min_score)
-    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, lowest_need)
-
-    pairs = _candidates(scorer, proteins, cutoffs, lowest_need)
-    ranks = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"])
-    rounds = np.searchsorted(ROUND_ENDS, ranks, side="right")
-
+    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, coverage.min_score)
+    scores = scorer.database.node_scores()
+    profiles = {n: Profile(scores[n], own, scorer.by_domain[n]) for n, own in cutoffs.items()}
+    prefilter = Prefilter(proteins, profiles, scorer.threads)
     leaders = _Leaders(scorer, len(proteins), coverage.min_score)
-    requests: defaultdict[int, list[Request]] = defaultdict(list)
-    for profile in range(len(thresholds)):
-        if profile not in cutoffs:
-            requests[profile].append(EVERY_PROTEIN)
-    found = []
-    for round_ in range(len(ROUND_ENDS)):
-        due = pairs[rounds == round_]
-        needs = np.minimum(call_at[due["profile"]], leaders.score_to_rival(due))
-        hopeful = _may_reach(due, needs)
-        for pair, need in zip(due[hopeful].tolist(), needs[hopeful].tolist(), strict=True):
-            protein, profile, estimate, is_single = pair
-            by_domain = scorer.by_domain[profile]
-            requests[profile].append(_request(protein, estimate, need, is_single, by_domain))
-        found.append(scorer.score(requests))
-        leaders.update(found[-1])
-        requests.clear()
-    return np.concatenate(found)
+
+    def needs(pairs: np.ndarray) -> np.ndarray:
+        return np.minimum(call_at[pairs["profile"]], leaders.score_to_rival(pairs))
+
+    def look_again(pairs: np.ndarray) -> np.ndarray:
+        pairs = pairs[_worth_a_second_look(pairs, needs(pairs))]
+        return prefilter.second_look(pairs, _lowest_chain(needs(pairs)))
+
+    def score_best(pairs: np.ndarray, count: float) -> np.ndarray:
+        """Scores so many of each protein's hopeful pairs, and gives back the others."""
+        pairs = pairs[_may_reach(pairs, needs(pairs))]
+        pairs = pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
+        due = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"]) < count
+        leaders.add(scorer.score(_requests(pairs[due], needs(pairs[due]), scorer.by_domain)))
+        return pairs[~due]
+
+    unseeded = (number for number in range(len(scores)) if number not in profiles)
+    leaders.add(scorer.score(dict.fromkeys(unseeded, (EVERY_PROTEIN,))))
+    seeded = prefilter.first_look()
+    strong = _near_their_best(seeded, len(proteins))
+    waiting = score_best(look_again(seeded[strong]), 1)
+    waiting = np.concatenate([waiting, look_again(seeded[~strong])])
+    for count in (1, 2, np.inf):
+        waiting = score_best(waiting, count)
+    return np.concatenate(leaders.hits)
+
+
+def _near_their_best(pairs: np.ndarray, protein_count: int) -> np.ndarray:
+    best = np.zeros(protein_count, np.float32)
+    np.maximum.at(best, pairs["protein"], pairs["estimate"])
+    return pairs["estimate"] >= 0.7 * best[pairs["protein"]]
+
+
+def _worth_a_second_look(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
+    """Seeds can show under a tenth of a score, but most pairs are noise of under 15 bits."""
+    return pairs["estimate"] >= np.minimum(0.08 * (need - 70), 15)
+
+
+def _lowest_chain(need: np.ndarray) -> np.ndarray:
+    return np.maximum(0.5 * need - 15, 0.3 * need)
 
 
 def _may_reach(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
     """The estimate of one plain domain is the more exact."""
     floor = np.where(pairs["is_single"], 0.88 * need - 18, 0.8 * need - 22)
     return pairs["estimate"] >= np.maximum(floor, 0.4 * need)
+
+
+def _requests(
+    pairs: np.ndarray, needs: np.ndarray, by_domain: np.ndarray
+) -> dict[int, list[Request]]:
+    requests = defaultdict(list)
+    for pair, need in zip(pairs.tolist(), needs.tolist(), strict=True):
+        protein, profile, estimate, is_single = pair
+        requests[profile].append(_request(protein, estimate, need, is_single, by_domain[profile]))
+    return requests
 
 
 def _request(
@@ -68,40 +95,18 @@ def _request(
     return Request(protein, 0.95 * need - 15 if estimate < need else 0)
 
 
-def _candidates(
-    scorer: Scorer,
-    proteins: Sequence[bytes],
-    cutoffs: dict[int, Cutoffs],
-    lowest_need: np.ndarray,
-) -> np.ndarray:
-    """The prefilter's pairs, by protein and then best estimate first."""
-    index = WordIndex(proteins)
-    scores = scorer.database.node_scores()
-
-    def scan(numbers: np.ndarray) -> np.ndarray:
-        pairs = index.candidates(
-            [Profile(scores[n], cutoffs[n], scorer.by_domain[n]) for n in numbers]
-        )
-        pairs["profile"] = numbers[pairs["profile"]]
-        return pairs[_may_reach(pairs, lowest_need[pairs["profile"]])]
-
-    seeded = np.array(sorted(cutoffs), int)
-    batch_of = scorer.database.profiles["nodes"].to_numpy()[seeded].cumsum() // BATCH_NODES
-    batches = np.split(seeded, np.flatnonzero(np.diff(batch_of)) + 1)
-    pairs = np.concatenate(list(threaded_map(scan, batches, scorer.threads)))
-    return pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
-
-
 class _Leaders:
-    """Each protein's best hit so far among those that could be its top hit."""
+    """The hits so far, and each protein's best among those that could be its top hit."""
 
     def __init__(self, scorer: Scorer, protein_count: int, min_score: float) -> None:
+        self.hits: list[np.ndarray] = []
         self._tau, self._slope = scorer.tau, scorer.slope
         self._min_score = min_score
         self._score = np.full(protein_count, -np.inf)
         self._surprise = np.full(protein_count, -np.inf)  # -ln(P), which does not underflow
 
-    def update(self, hits: np.ndarray) -> None:
+    def add(self, hits: np.ndarray) -> None:
+        self.hits.append(hits)
         hits = hits[hits["score"] >= self._min_score]
         surprise = self._slope[hits["profile"]] * (hits["score"] - self._tau[hits["profile"]])
         np.maximum.at(self._surprise, hits["protein"], surprise)

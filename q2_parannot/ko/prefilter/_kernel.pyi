@@ -1,9 +1,16 @@
+# An index, a vector path, profiles end to end, and four int32 for each of them: its length, its
+# two cutoffs, and whether it has one domain.
+_Job = tuple[object, str, bytes, bytes]
+
 def build_index(letters: bytes, lengths: bytes, /) -> object:
     """Index upper-case proteins laid end to end; `lengths` holds a uint32 for each."""
 
-def find_candidates(index: object, nodes: bytes, settings: bytes, vector_path: str, /) -> bytes:
-    """Takes profiles end to end, and five int32 for each: its length, its three cutoffs, and
-    whether it has one domain. Gives four int32 for each candidate, as `words.PAIR` names them."""
+def first_look(job: _Job, /) -> bytes:
+    """Three int32 for each pair: its protein, its profile and its seeds' chain."""
+
+def second_look(pairs: bytes, job: _Job, /) -> bytes:
+    """Takes pairs like those, each with the lowest chain that is worth aligning. Gives two int32
+    for each: its estimate, and whether it is a single domain."""
 
 def composition_bias(digits: bytes, odds: bytes, nodes: int, /) -> float:
     """Bits, for a protein in HMMER's codes; `odds` holds a double for each amino acid."""

@@ -1,26 +1,33 @@
 """How hard to look for each profile's matches. The weaker a match that matters, the harder."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 
 from .scores import UNITS_PER_BIT
-from .words import Cutoffs
 
 _WEAKEST_SEEDED = 30  # bits
 _THIN_BITS_PER_NODE = 0.1
 
 
+class Cutoffs(NamedTuple):
+    """What a word and its window must score to be a seed, in the kernel's units."""
+
+    word: int
+    window: int
+
+
 def cutoffs_by_profile(
-    profiles: pa.Table, call_at: np.ndarray, lowest_need: np.ndarray
+    profiles: pa.Table, call_at: np.ndarray, min_score: float
 ) -> dict[int, Cutoffs]:
     """For the profiles whose matches words can find."""
     # A call spread thinly over a long profile has as few good words as a much weaker one.
     is_thin = call_at < _THIN_BITS_PER_NODE * profiles["nodes"].to_numpy()
     thinned = np.where(is_thin, np.maximum(_WEAKEST_SEEDED, call_at / 2), np.inf)
-    seed_needs = np.minimum(lowest_need, thinned).tolist()
-    chains = (UNITS_PER_BIT * np.maximum(0.8 * lowest_need - 45, 0.3 * lowest_need)).astype(int)
+    seed_needs = np.minimum(call_at, thinned).clip(max=min_score).tolist()
     return {
-        number: Cutoffs(*_for_seeds(word, seed_needs[number]), int(chains[number]))
+        number: Cutoffs(*_for_seeds(word, seed_needs[number]))
         for number, word in enumerate(profiles["word_cutoff"].to_pylist())
         if seed_needs[number] >= _WEAKEST_SEEDED and word >= 3 * UNITS_PER_BIT
     }

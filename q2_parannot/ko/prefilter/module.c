@@ -53,13 +53,13 @@ static const VectorPath *path_named(const char *name) {
     return NULL;
 }
 
-/* `settings` has five int32 for each profile. Returns what is wrong, if anything. */
+/* `settings` has four int32 for each profile. Returns what is wrong, if anything. */
 static const char *describe_profiles(const Node *nodes, size_t node_count, const int32_t *settings,
                                      size_t count, Profile *profiles) {
     for (size_t node = 0; node < node_count; node++)
         if (nodes[node][PADDING] != INT8_MIN) return "padding must score -128";
-    for (size_t p = 0; p < count; p++, settings += 5) {
-        Profile profile = {nodes, settings[0], settings[1], settings[2], settings[3], settings[4]};
+    for (size_t p = 0; p < count; p++, settings += 4) {
+        Profile profile = {nodes, settings[0], settings[1], settings[2], settings[3]};
         if (profile.length < 1 || profile.length > MAX_LENGTH ||
             (size_t)profile.length > node_count)
             return "bad profile length";
@@ -72,42 +72,71 @@ static const char *describe_profiles(const Node *nodes, size_t node_count, const
     return node_count ? "the lengths do not add up to the nodes" : NULL;
 }
 
-static PyObject *candidates_as_bytes(const WordIndex *index, const Profile *profiles,
-                                     size_t profile_count, const VectorPath *path) {
-    Candidate *candidates;
-    size_t count;
-    Py_BEGIN_ALLOW_THREADS
-    candidates = find_candidates(index, profiles, profile_count, path, &count);
-    Py_END_ALLOW_THREADS
-    if (!candidates) return PyErr_NoMemory();
-    PyObject *result =
-        PyBytes_FromStringAndSize((char *)candidates, (Py_ssize_t)(count * sizeof *candidates));
-    free(candidates);
-    return result;
-}
+/* What both looks are given. */
+typedef struct {
+    const WordIndex *index;
+    const VectorPath *path;
+    Profile *profiles;
+    size_t profile_count;
+} Job;
 
-static PyObject *py_find_candidates(PyObject *Py_UNUSED(module), PyObject *args) {
+/* A converter for PyArg_ParseTuple. If it succeeds, the caller frees the job's profiles. */
+static int to_job(PyObject *tuple, Job *job) {
     PyObject *capsule;
     const char *nodes, *settings, *path_name;
     Py_ssize_t node_bytes, setting_bytes;
-    if (!PyArg_ParseTuple(args, "Oy#y#s", &capsule, &nodes, &node_bytes, &settings, &setting_bytes,
-                          &path_name))
-        return NULL;
-    const WordIndex *index = PyCapsule_GetPointer(capsule, CAPSULE);
-    if (!index) return NULL;
-    const VectorPath *path = path_named(path_name);
-    if (!path) return invalid("this processor has no such vector path");
-    size_t count = (size_t)setting_bytes / (5 * sizeof(int32_t));
-    if (count > MAX_PROFILES) return invalid("too many profiles at once");
-
-    Profile *profiles = malloc((count + 1) * sizeof *profiles);
-    if (!profiles) return PyErr_NoMemory();
+    if (!PyArg_ParseTuple(tuple, "Osy#y#", &capsule, &path_name, &nodes, &node_bytes, &settings,
+                          &setting_bytes))
+        return false;
+    if (!(job->index = PyCapsule_GetPointer(capsule, CAPSULE))) return false;
+    size_t count = job->profile_count = (size_t)setting_bytes / (4 * sizeof(int32_t));
+    if (!(job->profiles = malloc((count + 1) * sizeof(Profile)))) return PyErr_NoMemory(), false;
     const char *problem = describe_profiles((const Node *)nodes, (size_t)node_bytes / CODES,
-                                            (const int32_t *)settings, count, profiles);
-    PyObject *result =
-        problem ? invalid(problem) : candidates_as_bytes(index, profiles, count, path);
-    free(profiles);
-    return result;
+                                            (const int32_t *)settings, count, job->profiles);
+    if (count > MAX_PROFILES) problem = "too many profiles at once";
+    if (!(job->path = path_named(path_name))) problem = "this processor has no such vector path";
+    if (!problem) return true;
+    free(job->profiles);
+    return invalid(problem), false;
+}
+
+static PyObject *into_bytes(void *items, size_t size) {
+    PyObject *bytes = items ? PyBytes_FromStringAndSize(items, (Py_ssize_t)size) : PyErr_NoMemory();
+    free(items);
+    return bytes;
+}
+
+static PyObject *py_first_look(PyObject *Py_UNUSED(module), PyObject *args) {
+    Job job;
+    if (!PyArg_ParseTuple(args, "O&", to_job, &job)) return NULL;
+    Pair *pairs;
+    size_t count = 0;
+    Py_BEGIN_ALLOW_THREADS
+    pairs = first_look(job.index, job.profiles, job.profile_count, job.path, &count);
+    Py_END_ALLOW_THREADS
+    free(job.profiles);
+    return into_bytes(pairs, count * sizeof *pairs);
+}
+
+static PyObject *py_second_look(PyObject *Py_UNUSED(module), PyObject *args) {
+    const Pair *pairs;
+    Py_ssize_t pair_bytes;
+    Job job;
+    if (!PyArg_ParseTuple(args, "y#O&", &pairs, &pair_bytes, to_job, &job)) return NULL;
+    size_t count = (size_t)pair_bytes / sizeof *pairs;
+    for (size_t p = 0; p < count; p++) {
+        if ((uint32_t)pairs[p].protein >= job.index->protein_count ||
+            (uint32_t)pairs[p].profile >= job.profile_count) {
+            free(job.profiles);
+            return invalid("a pair's protein or profile is not there");
+        }
+    }
+    Alignment *alignments;
+    Py_BEGIN_ALLOW_THREADS
+    alignments = second_look(job.index, job.profiles, pairs, count, job.path);
+    Py_END_ALLOW_THREADS
+    free(job.profiles);
+    return into_bytes(alignments, count * sizeof *alignments);
 }
 
 static PyObject *py_composition_bias(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -152,7 +181,8 @@ static PyObject *py_vector_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 
 static PyMethodDef methods[] = {
     {"build_index", py_build_index, METH_VARARGS, NULL},
-    {"find_candidates", py_find_candidates, METH_VARARGS, NULL},
+    {"first_look", py_first_look, METH_VARARGS, NULL},
+    {"second_look", py_second_look, METH_VARARGS, NULL},
     {"composition_bias", py_composition_bias, METH_VARARGS, NULL},
     {"domain_may_reach", py_domain_may_reach, METH_VARARGS, NULL},
     {"vector_paths", py_vector_paths, METH_NOARGS, NULL},

@@ -43,8 +43,7 @@ typedef struct {
     int length;
     int word_cutoff;
     int window_cutoff;
-    int lowest_estimate; /* of a chain that is worth aligning */
-    bool one_domain;     /* judged on its best domain, not on the sum of all */
+    bool one_domain; /* judged on its best domain, not on the sum of all */
 } Profile;
 
 typedef struct {
@@ -135,8 +134,8 @@ typedef struct {
 typedef struct {
     int32_t protein;
     int32_t profile;
-    Alignment alignment;
-} Candidate;
+    int32_t chain; /* a score of ungapped segments, joined */
+} Pair;
 
 /* The two inner loops, once for each instruction set. Each finds the best run of scores
  * in every lane and returns a bit mask of the lanes where it reaches the cutoff. */
@@ -191,8 +190,14 @@ double composition_bias(const uint8_t *digits, size_t length, const double *odds
 bool domain_may_reach(const uint8_t *digits, size_t length, const double *odds,
                       const double *transitions, size_t nodes, double bits);
 
-/* candidates.c; by profile and then protein. The caller frees them; NULL if memory runs out. */
-Candidate *find_candidates(const WordIndex *index, const Profile *profiles, size_t profile_count,
-                           const VectorPath *path, size_t *count);
+/* The caller frees what these two give, which is NULL if memory runs out. */
+
+/* first_look.c; the pairs with good seeds, by profile and then protein. */
+Pair *first_look(const WordIndex *index, const Profile *profiles, size_t profile_count,
+                 const VectorPath *path, size_t *count);
+
+/* second_look.c; one for each pair, with an estimate of 0 if it falls short of its `chain`. */
+Alignment *second_look(const WordIndex *index, const Profile *profiles, const Pair *pairs,
+                       size_t count, const VectorPath *path);
 
 #endif

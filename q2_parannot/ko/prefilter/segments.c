@@ -47,19 +47,21 @@ void extend_seeds(const Profile *profile, Protein protein, const uint64_t *seeds
     }
 }
 
-static void add_runs(const Profile *profile, Protein protein, int diagonal, Segments *segments) {
+static void add_runs(const Profile *profile, Protein protein, int diagonal, int cutoff,
+                     Segments *segments) {
     int end = min(profile->length, protein.length - diagonal);
     for (int node = max(0, -diagonal); node < end;) {
-        int first = node, best_end = node, score = 0, best = 0;
-        do {
-            score += profile->nodes[node][protein.codes[node + diagonal]];
-            node++;
-            if (score > best) {
-                best = score;
-                best_end = node;
-            }
-        } while (node < end && score > 0 && (best < SEGMENT_CUTOFF || score > best - X_DROP));
-        if (best >= SEGMENT_CUTOFF) add_segment(segments, diagonal, first, best_end, best);
+        /* Most of a diagonal is noise, so this has no branch for the processor to mispredict. */
+        int first = node, score = 0;
+        for (; node < end && score < cutoff; node++) {
+            first = score ? first : node;
+            score = max(0, score + profile->nodes[node][protein.codes[node + diagonal]]);
+        }
+        if (score < cutoff) return;
+        int reach;
+        score += extend(profile, protein, diagonal, node, 1, end, &reach);
+        node += reach;
+        add_segment(segments, diagonal, first, node, score);
     }
 }
 
@@ -67,13 +69,15 @@ void scan_all_diagonals(const Profile *profile, Protein protein, const VectorPat
                         Segments *segments) {
     segments->count = 0;
     segments->overflowed = false;
+    int cutoff =
+        min(SEGMENT_CUTOFF, profile->window_cutoff); /* so that every seed is found again */
     for (int lowest = 1 - profile->length; lowest < protein.length; lowest += BAND) {
         /* The nodes at which any diagonal of this band lies inside the protein. */
         int first = max(0, 1 - BAND - lowest);
         int end = min(profile->length, protein.length - lowest);
         uint64_t lanes = path->scan_band(protein.codes + (first + lowest), profile->nodes + first,
-                                         end - first, SEGMENT_CUTOFF);
+                                         end - first, cutoff);
         for (; lanes; lanes &= lanes - 1)
-            add_runs(profile, protein, lowest + __builtin_ctzll(lanes), segments);
+            add_runs(profile, protein, lowest + __builtin_ctzll(lanes), cutoff, segments);
     }
 }

@@ -10,17 +10,17 @@ static void *take(size_t size) {
     return bytes;
 }
 
-/* Two int32 (proteins, profiles), the proteins' lengths and letters, and for each profile five
+/* Two int32 (proteins, profiles), the proteins' lengths and letters, and for each profile four
  * int32 and its nodes. Prints a line for each vector path that can run. */
-static void print_candidates(void) {
+static void print_pairs(void) {
     uint32_t *counts = take(2 * sizeof *counts), *lengths = take(counts[0] * sizeof *lengths);
     size_t total = 0;
     for (uint32_t p = 0; p < counts[0]; p++) total += lengths[p];
     char *letters = take(total);
     Profile *profiles = calloc(counts[1] + 1, sizeof *profiles);
     for (uint32_t p = 0; p < counts[1]; p++) {
-        int32_t *s = take(5 * sizeof *s);
-        profiles[p] = (Profile){take((size_t)s[0] * sizeof(Node)), s[0], s[1], s[2], s[3], s[4]};
+        int32_t *s = take(4 * sizeof *s);
+        profiles[p] = (Profile){take((size_t)s[0] * sizeof(Node)), s[0], s[1], s[2], s[3]};
         free(s);
     }
 
@@ -29,14 +29,18 @@ static void print_candidates(void) {
     for (const VectorPath *const *path = vector_paths; *path; path++) {
         if (!(*path)->supported()) continue;
         size_t count;
-        Candidate *found = find_candidates(&index, profiles, counts[1], *path, &count);
+        Pair *pairs = first_look(&index, profiles, counts[1], *path, &count);
+        if (!pairs) abort();
+        for (size_t p = 0; p < count; p++) pairs[p].chain /= 2;
+        Alignment *found = second_look(&index, profiles, pairs, count, *path);
         if (!found) abort();
         printf("%s", (*path)->name);
-        for (size_t c = 0; c < count; c++)
-            printf(" %d:%d:%d:%d", found[c].protein, found[c].profile, found[c].alignment.estimate,
-                   found[c].alignment.is_single);
+        for (size_t p = 0; p < count; p++)
+            if (found[p].estimate > 0)
+                printf(" %d:%d:%d:%d", pairs[p].protein, pairs[p].profile, found[p].estimate,
+                       found[p].is_single);
         printf("\n");
-        free(found);
+        free(pairs), free(found);
     }
     index_free(&index);
     for (uint32_t p = 0; p < counts[1]; p++) free((void *)profiles[p].nodes);
@@ -56,6 +60,6 @@ static void print_bounds(void) {
 
 int main(int argc, char **argv) {
     (void)argv;
-    argc > 1 ? print_bounds() : print_candidates();
+    argc > 1 ? print_bounds() : print_pairs();
     return 0;
 }

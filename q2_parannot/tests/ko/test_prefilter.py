@@ -15,8 +15,9 @@ from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
 from q2_parannot.ko.prefilter import _kernel
 from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
+from q2_parannot.ko.prefilter.cutoffs import Cutoffs
+from q2_parannot.ko.prefilter.pairs import PAIR, VECTOR_PATHS, Prefilter, Profile
 from q2_parannot.ko.prefilter.scores import CODES, background, node_scores
-from q2_parannot.ko.prefilter.words import VECTOR_PATHS, Cutoffs, Profile, WordIndex
 
 from ..support import run, unavailable
 from .support import AMINO_ACIDS, family_member
@@ -78,8 +79,15 @@ def in_driver(command, proteins, profiles):
     }
 
 
+def both_looks(proteins, profiles):
+    """As in the driver, a whole chain must reach half of its seeds' score."""
+    block = Prefilter(proteins, dict(enumerate(profiles)))
+    pairs = block.first_look()
+    return block.second_look(pairs, (np.rint(3 * pairs["estimate"]) // 2 + 0.5) / 3)
+
+
 def in_python(proteins, profiles):
-    pairs = WordIndex(proteins).candidates(profiles).tolist()
+    pairs = both_looks(proteins, profiles).tolist()
     return [(protein, profile, round(3 * bits), one) for protein, profile, bits, one in pairs]
 
 
@@ -181,6 +189,19 @@ def test_a_pairs_estimate_ignores_its_neighbours(problem):
     assert [entry for entry in in_python(*problem) if entry[0] < 8] == alone
 
 
+def test_the_second_look_takes_any_pairs_in_any_order(database):
+    hmms = list(database.hmms())
+    members = [family_member(hmms[n], random.Random(0)).encode() for n in (0, 2)]
+    profiles = {n: Profile(database.node_scores()[n], Cutoffs(24, 54), False) for n in (0, 2)}
+    block = Prefilter(members, profiles)
+    pairs = np.array([(1, 2, 0, 0), (0, 2, 0, 0), (1, 0, 0, 0), (0, 0, 0, 0)], PAIR)
+    for lowest_chains, kept in [([50] * 4, [(0, 0), (1, 2)]), ([50, 50, 50, 5000], [(1, 2)])]:
+        found = block.second_look(pairs, np.array(lowest_chains))
+        assert found[["protein", "profile"]].tolist() == kept
+    with pytest.raises(ValueError, match="not there"):
+        block.second_look(np.array([(2, 0, 0, 0)], PAIR), np.zeros(1))
+
+
 def test_more_words_than_are_listed_at_once(sanitized):
     """At this cutoff every one of the 160,000 words is looked up at every node."""
     flat = profile_for(AMINO_ACIDS[:12], random.Random(0))
@@ -210,7 +231,7 @@ def test_the_bounds_under_sanitizers(sanitized, length, nodes, bits, seed):
 def test_only_a_full_score_estimate_adds_up_repeated_domains(database):
     member = family_member(next(database.hmms()), random.Random(0)).encode()
     profiles = [Profile(database.node_scores()[0], Cutoffs(24, 54), one) for one in (False, True)]
-    once, thrice, *by_domain = WordIndex([member, member * 3]).candidates(profiles)["estimate"]
+    once, thrice, *by_domain = both_looks([member, member * 3], profiles)["estimate"]
     assert thrice == pytest.approx(3 * once, rel=0.1)
     assert by_domain == pytest.approx([once, once], rel=0.1)
 
@@ -224,7 +245,7 @@ def test_the_estimate_is_near_hmmers_forward_score(database, seed, copies, noise
     protein = TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)
     [hit] = Pipeline(hmm.alphabet).search_hmm(hmm, DigitalSequenceBlock(hmm.alphabet, [protein]))
     profile = Profile(node_scores(hmm), Cutoffs(20, 42), one_domain=False)
-    [pair] = WordIndex([text.encode()]).candidates([profile])
+    [pair] = both_looks([text.encode()], [profile])
     # The band misses the far-flung paths of a gappy profile. The search allows at least 12%.
     assert 0.92 * hit.pre_score - 5 < pair["estimate"] < 1.01 * hit.pre_score + 5
     assert not (pair["is_single"] and copies > 1)

@@ -134,7 +134,7 @@ def test_gathering_refuses_missing_repeated_or_unlike_parts(sample_folder, datab
         ([], "missing or repeated: 1"),
         ([first], "missing or repeated: 2"),
         ([last], "missing or repeated: 1"),
-        ([first, first, last], "each protein once"),
+        ([first, first, last], "missing or repeated: 1"),
         ([first, unlike], "different settings"),
     ]:
         with pytest.raises(InputError, match=message):
