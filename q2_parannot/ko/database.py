@@ -20,7 +20,7 @@ from ..lazy import plan7, pyhmmer
 from ..scratch import scratch_folder
 from ..stored import StoredFolder
 from .ko_list import KO
-from .prefilter.scores import CODES, node_scores, word_cutoff
+from .prefilter.scores import CODES, prepare
 
 KOS_FILE = "kos.parquet"
 KOS_SCHEMA = pa.schema(
@@ -118,14 +118,14 @@ def write_database(
     def prepared() -> Iterator[plan7.HMM]:
         with (folder / _SCORES_FILE).open("wb") as scores_file:
             for (name, digest), hmm in zip(digests.items(), hmms, strict=True):
-                scores = node_scores(hmm)
+                scores, word_cutoff = prepare(hmm)
                 scores_file.write(scores.tobytes())
                 *_, tau, slope = hmm.evalue_parameters.as_vector()
                 profiles.append(
                     {
                         "KO": name,
                         "nodes": hmm.M,
-                        "word_cutoff": word_cutoff(hmm, scores),
+                        "word_cutoff": word_cutoff,
                         "tau": tau,
                         "lambda": slope,
                         "sha256": digest,

@@ -23,6 +23,8 @@ enum {
     OPEN_DELETE,
     EXTEND_INSERT,
     EXTEND_DELETE,
+    WORD_EASING, /* words that start here need at most HIGHEST_WORD_CUTOFF less this */
+    HIGHEST_WORD_CUTOFF = BITS(10),
 
     LANES = 16,    /* bytes in a vector */
     WORD_SPAN = 5, /* a word is residues 0, 1, 3 and 4 of five */

@@ -58,7 +58,7 @@ static size_t combine(const Choices four[4], int spare, Visit at, Visit *visits)
 static size_t words_at(const Profile *profile, Visit at, Visit *visits) {
     const Node *span = profile->nodes + at.node;
     const int8_t *nodes[4] = {span[0], span[1], span[3], span[4]};
-    int spare = -profile->word_cutoff;
+    int spare = -min(profile->word_cutoff, HIGHEST_WORD_CUTOFF - span[0][WORD_EASING]);
     for (int k = 0; k < 4; k++) spare += best_score(nodes[k]);
     if (spare < 0) return 0; /* as at most nodes */
     Choices four[4];

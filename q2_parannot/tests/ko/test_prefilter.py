@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pyhmmer.easel import DigitalSequenceBlock, TextSequence
-from pyhmmer.plan7 import Pipeline
+from pyhmmer.plan7 import HMM, Pipeline
 
 from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
@@ -17,7 +17,7 @@ from q2_parannot.ko.prefilter import _kernel
 from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
 from q2_parannot.ko.prefilter.cutoffs import Cutoffs
 from q2_parannot.ko.prefilter.pairs import PAIR, VECTOR_PATHS, Prefilter, Profile
-from q2_parannot.ko.prefilter.scores import CODES, background, node_scores
+from q2_parannot.ko.prefilter.scores import CODES, background, prepare
 
 from ..support import run, unavailable
 from .support import AMINO_ACIDS, family_member
@@ -95,6 +95,7 @@ def profile_for(consensus, rng):
     scores = np.zeros((len(consensus), CODES), np.int8)
     scores[:, -1] = -128
     scores[:, 21:25] = [[rng.randint(0, 127) for _ in range(4)] for _ in consensus]  # gap costs
+    scores[:, 25] = [rng.choice([0, 0, 12]) for _ in consensus]  # easing of the word cutoff
     for row, letter in zip(scores, consensus, strict=True):
         row[:20] = [rng.randint(-12, 1) for _ in AMINO_ACIDS]
         row[AMINO_ACIDS.index(letter)] = rng.randint(4, 14)
@@ -202,6 +203,21 @@ def test_the_second_look_takes_any_pairs_in_any_order(database):
         block.second_look(np.array([(2, 0, 0, 0)], PAIR), np.zeros(1))
 
 
+def test_a_poorly_conserved_domain_beside_a_well_conserved_one_has_seeds(database):
+    rng, model = random.Random(0), next(database.hmms())
+    hmm, consensus = HMM(model.alphabet, 400, model.name), rng.choices(range(20), k=400)
+    for node, (emissions, code) in enumerate(
+        zip(np.asarray(hmm.match_emissions)[1:], consensus, strict=True)
+    ):
+        own = 0.9 if node < 200 else 4 * background()[code]  # two bits, so no word has ten
+        emissions[:] = (1 - own) * background()
+        emissions[code] = own
+    scores, cutoff = prepare(hmm)
+    protein = "".join(AMINO_ACIDS[code] for code in consensus[210:]).encode()
+    assert cutoff == 30
+    assert len(Prefilter([protein], {0: Profile(scores, Cutoffs(cutoff, 54), False)}).first_look())
+
+
 def test_more_words_than_are_listed_at_once(sanitized):
     """At this cutoff every one of the 160,000 words is looked up at every node."""
     flat = profile_for(AMINO_ACIDS[:12], random.Random(0))
@@ -244,7 +260,7 @@ def test_the_estimate_is_near_hmmers_forward_score(database, seed, copies, noise
     text = "".join(rng.choices(AMINO_ACIDS, k=50)) + (member[:60] + "GS" + member[63:]) * copies
     protein = TextSequence(name=b"p", sequence=text).digitize(hmm.alphabet)
     [hit] = Pipeline(hmm.alphabet).search_hmm(hmm, DigitalSequenceBlock(hmm.alphabet, [protein]))
-    profile = Profile(node_scores(hmm), Cutoffs(20, 42), one_domain=False)
+    profile = Profile(prepare(hmm)[0], Cutoffs(20, 42), one_domain=False)
     [pair] = both_looks([text.encode()], [profile])
     # The band misses the far-flung paths of a gappy profile. The search allows at least 12%.
     assert 0.92 * hit.pre_score - 5 < pair["estimate"] < 1.01 * hit.pre_score + 5
