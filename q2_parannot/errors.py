@@ -15,6 +15,17 @@ class RunError(RuntimeError):
     """The machine, not the input, stopped the run."""
 
 
+def check_percentages(**values: float | None) -> None:
+    """Other plugins take these as fractions, and 0.97 percent would quietly admit everything."""
+    for name, value in values.items():
+        if value and value <= 1:
+            raise InputError(
+                f"The lowest {name} is a percentage: for {value:g} as a fraction, give "
+                f"{100 * value:g}. For "
+                "no limit, give 0."
+            )
+
+
 def first_few(names: Iterable[object], shown: int = 5) -> str:
     """A list short enough for a message: "a, b, c, d, e and 7 more"."""
     texts = [str(name) for name in names]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import InputError
+from ..errors import InputError, check_percentages
 
 # By whether the query and the database are nucleotide.
 PROGRAMS = {
@@ -52,6 +52,7 @@ class SearchOptions:
             )
         if self.evalue <= 0:
             raise InputError("The E-value limit must be above 0.")
+        check_percentages(identity=self.min_identity)
         for name, programs in {
             "min_identity": ["blastn"],
             "strand": ["blastn", "blastx"],

@@ -88,7 +88,7 @@ def plan_search(
     shard_count: int | None = None,
 ) -> tuple[SearchPlan, list[QueryChunk]]:
     options = options.settled(query.nucleotide, database.nucleotide)
-    layout = database.layout()
+    version, layout = blast_version_text(), database.layout()
     folder = new_folder()
     lengths = ((record.id, len(record.sequence)) for record in query.records())
     write_mappable(folder / _QUERIES_FILE, QUERIES_SCHEMA, batched(lengths, QUERIES_SCHEMA))
@@ -112,7 +112,7 @@ def plan_search(
     chunks = list(_write_chunks(query, len(queries), max(1, chunk_count), new_folder))
     search = {
         "options": asdict(options),
-        "blast": blast_version_text(),
+        "blast": version,
         "searched": searched._asdict(),
         "restriction": restriction,
         "taxdump_sha256": taxdump and taxdump.manifest["sha256"],

@@ -90,7 +90,7 @@ class Taxdump(StoredFolder):
         if not taxids:
             raise InputError(
                 f"The taxon {text!r} is unknown to this taxdump. Check its spelling, or give its "
-                "TaxID."
+                "TaxID. Put spaces, not commas, between taxa."
             )
         if len(taxids) > 1:
             raise InputError(

@@ -45,7 +45,7 @@ def check_options(options: AlignOptions, index: ReadIndex) -> None:
         try:
             run_bowtie2("bowtie2", *options.arguments(), *files, cwd=scratch)
         except ProgramError as error:
-            raise InputError(f"Bowtie2 refuses to run. {error}") from error
+            raise InputError(f"Bowtie2 refuses these options. {error}") from error
 
 
 def align_chunk(

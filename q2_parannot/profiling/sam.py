@@ -36,9 +36,9 @@ def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def parse_sam(text: bytes) -> pa.Table:
     """The primary records of whole lines, unmapped ones included, each with its `read_group`."""
-    decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "")])
-    lines = pc.split_pattern(decoded, "\n").flatten()
-    lines = lines.filter(pc.match_substring_regex(lines, r"^[^@\s]"))
+    decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "\n")])
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(decoded, "\n").flatten())
+    lines = lines.filter(pc.match_substring_regex(lines, "^[^@]"))
     fields = pc.split_pattern(pc.binary_join_element_wise(lines, "", "\t"), "\t", max_splits=11)
     try:
         flags = pc.list_element(fields, 1).cast(pa.int32())

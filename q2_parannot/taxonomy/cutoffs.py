@@ -9,7 +9,7 @@ import numpy as np
 
 from ..blast.hits import BlastHits
 from ..blast.options import SearchOptions
-from ..errors import InputError
+from ..errors import InputError, check_percentages
 
 BLASTN_WORD = 11  # QIIME_blast's, and the shortest that we ever ask for
 _DEFAULT_WORDS = {
@@ -37,6 +37,9 @@ class Cutoffs:
     min_identity: float = 99.0
     min_coverage: float = 80.0
     max_evalue: float = 1e-10
+
+    def __post_init__(self) -> None:
+        check_percentages(identity=self.min_identity, coverage=self.min_coverage)
 
     def admit(self, pident: float, coverage: float, evalue: float) -> bool:
         return (

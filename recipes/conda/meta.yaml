@@ -4,7 +4,7 @@ package:
   version: 0.1.0
 
 source:
-  path: ../..
+  git_url: ../..  # the last commit, without the private environments beside it
 
 build:
   script: {{ PYTHON }} -m pip install . --no-deps --no-build-isolation

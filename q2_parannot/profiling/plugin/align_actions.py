@@ -47,10 +47,10 @@ def align_reads(
     those of one Bowtie2 run on each sample."""
     options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
     stored = index.view(ParannotReadIndexDirFmt).read()
+    recorded = versions("Bowtie2", bowtie2_version(), stored.manifest["index"])
     check_options(options, stored)
     [chunks] = action(ctx, _split_reads)(reads=reads, chunk_size=chunk_size)
-    settings = {"index": index, **asdict(options), "threads": threads}
-    settings["versions"] = versions("Bowtie2", bowtie2_version(), stored.manifest["index"])
+    settings = {"index": index, **asdict(options), "threads": threads, "versions": recorded}
     parts = scatter(ctx, _align_chunk, ({"chunk": chunk, **settings} for chunk in chunks.values()))
     [hits] = action(ctx, _gather_read_hits)(parts=parts)
     return hits

@@ -50,6 +50,7 @@ def refine_taxonomy(
     are written in the taxonomy's own style, and all others stay as they are. Lineages come from
     the database's TaxIDs and a taxdump, or from a reference taxonomy."""
     candidate = Cutoffs(min_identity, min_coverage, max_evalue)
+    species = Cutoffs(species_min_identity, species_min_coverage, species_max_evalue)
     reference = _reference(
         taxdump and taxdump.view(TaxdumpDBDirFmt),
         reference_taxonomy and reference_taxonomy.view(TSVTaxonomyFormat),
@@ -81,9 +82,7 @@ def refine_taxonomy(
         mode=mode,
         lineage=lineage,
         **asdict(candidate),
-        species_min_identity=species_min_identity,
-        species_min_coverage=species_min_coverage,
-        species_max_evalue=species_max_evalue,
+        **{f"species_{name}": value for name, value in asdict(species).items()},
     )
     [summary] = action(ctx, summarize_refinement)(evidence=evidence)
     return refined, evidence, hits, summary

@@ -207,3 +207,9 @@ def test_automatic_sizes_grow_with_the_job(dna, tmp_path):
     assert grid(10**5) == (1, 1)
     assert grid(10**9, task="blastn") == (3, 1)
     assert grid(10**11) == (2, 7)
+
+
+def test_a_fraction_given_for_a_percentage_is_refused():
+    assert SearchOptions(min_identity=0).settled(True, True).min_identity == 0
+    with pytest.raises(InputError, match=r"identity is a percentage.*give 100\."):
+        SearchOptions(min_identity=1).settled(True, True)

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -79,3 +80,10 @@ def test_cigars_are_measured_as_if_spelt_out(all_cigars):
 def test_only_primary_alignments_are_read():
     text = "@HD\tVN:1.0\n" + "".join(sam_line("r", "g", flag=flag) for flag in (16, 256, 2048))
     assert parse_sam(text.encode())["flag"].to_pylist() == [16]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r", b" \n", b"\n\n "])
+def test_sam_records_however_their_lines_end(ending):
+    lines = [b"@HD", *(b"r%d\t0\tg\t1\t42\t2M\t*\t0\t0\tAC\tII\tRG:Z:a" % n for n in (1, 2))]
+    records = parse_sam(ending.join([*lines, b""])).select(["read", "read_group"])
+    assert records.to_pydict() == {"read": ["r1", "r2"], "read_group": ["a", "a"]}

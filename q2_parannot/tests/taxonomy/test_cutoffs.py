@@ -107,3 +107,9 @@ def test_the_quick_search_finds_what_the_plain_one_admits(cutoffs, length, tmp_p
     ]:
         with pytest.raises(InputError, match=f"stricter in {message}"):
             cutoffs.check_covered_by(search(queries, database, tmp_path, **options))
+
+
+@pytest.mark.parametrize("given", [{"min_identity": 0.97}, {"min_coverage": 0.97}])
+def test_a_fraction_given_for_a_percentage_is_refused(given):
+    with pytest.raises(InputError, match=r"is a percentage: for 0\.97 as a fraction, give 97\."):
+        Cutoffs(**given)
