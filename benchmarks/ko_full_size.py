@@ -23,7 +23,7 @@ from .commands import WORKSTATION, Usage, qiime
 from .measure import new_folder, print_row, start_table, timed
 from .stand_in import stand_in
 
-PEER_SAMPLE = 0.06  # of the proteins, as all would take it most of an hour
+PEER_SAMPLE = 0.1  # of each proteome, as all would take it an hour; the metagenome is run whole
 _COLUMNS = ["sequence_hash", "KO", "hmmsearch_score", "E_value"]
 
 
@@ -45,7 +45,10 @@ def run(data: Path, scratch: Path) -> None:
 
     files = {path.name.split(".")[0]: path for path in sorted((data / "kofam/proteins").iterdir())}
     records = sum(1 for path in files.values() for _ in read_fasta(path))
-    peers = {name: _Peer(path, database, records) for name, path in files.items()}
+    peers = {
+        name: _Peer(path, 1 if name == "metagenome" else PEER_SAMPLE, database, records)
+        for name, path in files.items()
+    }
     _print_density(peers["metagenome"], data)
 
     def annotate(names: list[str], *options: object) -> tuple[Usage, pd.DataFrame]:
@@ -65,7 +68,7 @@ def run(data: Path, scratch: Path) -> None:
 
     start_table(
         "The whole `qiime parannot annotate-kos` command on one core: CPU seconds",
-        *("Proteins", "Plain pyhmmer, from its sample", "Ours", "Speed-up", "ms a protein"),
+        *("Proteins", "Plain pyhmmer", "Ours", "Speed-up", "ms a protein"),
         *("Private MiB", "GB read"),
     )
     for names in (["ecoli"], ["metagenome"], list(files)):
@@ -83,10 +86,7 @@ def run(data: Path, scratch: Path) -> None:
     for rule in RULES:
         ours = _calls(hits, database, rule)
         theirs = set().union(*(_calls(peer.hits, database, rule) for peer in peers.values()))
-        print(
-            f"\nOf the peer's {len(theirs):,} {rule} calls on its sample, {len(ours & theirs):,} "
-            "kept."
-        )
+        print(f"\nOf the peer's {len(theirs):,} {rule} calls, {len(ours & theirs):,} kept.")
 
     start_table(
         "The last of those on two cores",
@@ -106,11 +106,12 @@ def run(data: Path, scratch: Path) -> None:
 class _Peer:
     """Plain pyhmmer on a random sample of a file's proteins, with the same pressed profiles."""
 
-    def __init__(self, path: Path, database: KofamDatabase, records: int) -> None:
+    def __init__(self, path: Path, share: float, database: KofamDatabase, records: int) -> None:
         proteins = [record.sequence for record in read_fasta(path)]
         self.count = len(proteins)
-        sample = random.Random(0).sample(proteins, round(PEER_SAMPLE * len(proteins)))
-        self.sampled = len(sample)
+        # Without repeats, which both searches skip.
+        proteins = list(dict.fromkeys(proteins))
+        sample = random.Random(0).sample(proteins, round(share * len(proteins)))
         search, idle = (timed(_search, block, database, records) for block in (sample, [b"M"]))
         self.hits = search.result
         # What it spends whatever the proteins is counted once, not scaled up with them.
@@ -157,8 +158,8 @@ def _print_density(peer: _Peer, data: Path) -> None:
         "Hits for each protein of the metagenome",
         *("Database", "All", "50 bits or more", "100", "200"),
     )
-    for name, scores, count in [
-        ("KOfam, as published", published["score"], peer.count),
-        (f"this one, on {peer.sampled} proteins", peer.hits["hmmsearch_score"], peer.sampled),
+    for name, scores in [
+        ("KOfam, as published", published["score"]),
+        ("this one", peer.hits["hmmsearch_score"]),
     ]:
-        print_row(name, *((scores >= bits).sum() / count for bits in (0, 50, 100, 200)))
+        print_row(name, *((scores >= bits).sum() / peer.count for bits in (0, 50, 100, 200)))

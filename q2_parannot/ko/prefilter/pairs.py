@@ -13,7 +13,7 @@ from .scores import UNITS_PER_BIT
 VECTOR_PATHS = _kernel.vector_paths()
 # `estimate` is of the Forward score, in bits; `is_single` says that HMMER will see one domain.
 PAIR = np.dtype([("protein", "i4"), ("profile", "i4"), ("estimate", "f4"), ("is_single", "?")])
-_BATCH_NODES = 50_000
+_BATCH_NODES = 100_000
 
 
 class Profile(NamedTuple):
