@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Semaphore
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -28,16 +29,20 @@ def _counts(variables: Iterable[str]) -> list[int]:
 def threaded_map(
     work: Callable[[Item], Outcome], items: Iterable[Item], threads: int
 ) -> Iterator[Outcome]:
-    """`map` on threads (0: one per CPU), reading only a little ahead of the results."""
+    """`map` on threads (0: one per CPU), reading only a little ahead of the work."""
     threads = threads or available_cpus()
     if threads == 1:
         yield from map(work, items)
         return
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Outcome]] = deque()
+        # Only unfinished items count, so that a slow one leaves no thread idle behind it.
+        room = Semaphore(4 * threads)
         for item in items:
+            room.acquire()
             pending.append(pool.submit(work, item))
-            if len(pending) > 16 * threads:
+            pending[-1].add_done_callback(lambda _: room.release())
+            while pending and pending[0].done():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
