@@ -23,8 +23,9 @@ def cutoffs_by_profile(
 ) -> dict[int, Cutoffs]:
     """For the profiles whose matches words can find."""
     # A call spread thinly over a long profile has as few good words as a much weaker one.
-    is_thin = call_at < _THIN_BITS_PER_NODE * profiles["nodes"].to_numpy()
-    thinned = np.where(is_thin, np.maximum(_WEAKEST_SEEDED, call_at / 2), np.inf)
+    thin_below = _THIN_BITS_PER_NODE * profiles["nodes"].to_numpy()
+    thinned = np.where(call_at < thin_below, np.maximum(_WEAKEST_SEEDED, call_at / 2), np.inf)
+    thinned[call_at < np.minimum(40, thin_below / 2)] = 0  # it may have none
     seed_needs = np.minimum(call_at, thinned).clip(max=min_score).tolist()
     return {
         number: Cutoffs(*_for_seeds(word, seed_needs[number]))

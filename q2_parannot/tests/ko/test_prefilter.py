@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ from q2_parannot.fasta import read_fasta
 from q2_parannot.ko import prefilter
 from q2_parannot.ko.prefilter import _kernel
 from q2_parannot.ko.prefilter.bounds import composition_bias, domain_may_reach
-from q2_parannot.ko.prefilter.cutoffs import Cutoffs
+from q2_parannot.ko.prefilter.cutoffs import Cutoffs, cutoffs_by_profile
 from q2_parannot.ko.prefilter.pairs import PAIR, VECTOR_PATHS, Prefilter, Profile
 from q2_parannot.ko.prefilter.scores import CODES, background, prepare
 
@@ -216,6 +217,11 @@ def test_a_poorly_conserved_domain_beside_a_well_conserved_one_has_seeds(databas
     protein = "".join(AMINO_ACIDS[code] for code in consensus[210:]).encode()
     assert cutoff == 30
     assert len(Prefilter([protein], {0: Profile(scores, Cutoffs(cutoff, 54), False)}).first_look())
+
+
+def test_a_weak_call_on_a_long_profile_is_not_left_to_seeds():
+    profiles = pa.table({"nodes": [100, 100, 1000, 1000], "word_cutoff": [30] * 4})
+    assert list(cutoffs_by_profile(profiles, np.array([29.0, 30, 30, 45]), 100)) == [1, 3]
 
 
 def test_more_words_than_are_listed_at_once(sanitized):
