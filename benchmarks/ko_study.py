@@ -98,6 +98,7 @@ def generated_hits(chunks: list[Path], database: Path, count: int, scratch: Path
             parts[-1],
             database=stored.identity,
             search={"coverage": None},
+            proteins=len(hashes),
             **position(chunk),
         )
     return parts

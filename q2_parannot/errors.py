@@ -21,8 +21,7 @@ def check_percentages(**values: float | None) -> None:
         if value and value <= 1:
             raise InputError(
                 f"The lowest {name} is a percentage: for {value:g} as a fraction, give "
-                f"{100 * value:g}. For "
-                "no limit, give 0."
+                f"{100 * value:g}. For no limit, give 0."
             )
 
 

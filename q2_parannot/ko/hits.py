@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..chunks import in_chunk_order
+from ..errors import InputError
 from ..tables import row_groups, write_parquet
 from .database import KOS_FILE, KofamDatabase
 from .earlier_hits import carried_over, interleaved
@@ -85,6 +86,9 @@ def gather_hits(
     earlier: KOHits | None = None,
 ) -> KOHits:
     parts = in_chunk_order(parts, "database", "search")
+    searched = parts[0].manifest["database"], sum(part.manifest["proteins"] for part in parts)
+    if searched != (database.identity, records.manifest["to_search"]):
+        raise InputError("These hits are of another database or other proteins. Search again.")
     stamp = {"hash_algorithm": "sha256", "kofam_sha256": database.identity["sha256"]}
     hits: Iterator[pa.Table] = (table for part in parts for table in read_hits(part.folder))
     if earlier:

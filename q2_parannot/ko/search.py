@@ -61,6 +61,7 @@ def search_chunk(
             "evalue_record_count": record_count,
             "pyhmmer": pyhmmer.__version__,
         },
+        proteins=chunk.manifest["proteins"],
         **position(chunk),
     )
 

@@ -66,7 +66,9 @@ def split_proteins(
             folder = new_folder()
             with (folder / ProteinChunk.FILE).open("wb") as file:
                 file.writelines(map(spool.record, members))
-            chunks.append(ProteinChunk.finish(folder, number=number, chunks=count))
+            chunks.append(
+                ProteinChunk.finish(folder, number=number, chunks=count, proteins=len(members))
+            )
     facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
     return ProteinRecords.finish(records_folder, input=facts, to_search=len(unseen)), chunks
 

@@ -17,6 +17,7 @@ from q2_parannot.ko.records import RECORDS_FILE
 from q2_parannot.ko.rules import Coverage, Rule
 from q2_parannot.ko.search import search_chunk
 from q2_parannot.ko.split import split_proteins
+from q2_parannot.ko.subset import filter_database
 
 from ..support import new_folder, write_fasta
 from .support import AMINO_ACIDS, calls, family_member, hit_rows, search
@@ -139,6 +140,11 @@ def test_gathering_refuses_missing_repeated_or_unlike_parts(sample_folder, datab
     ]:
         with pytest.raises(InputError, match=message):
             gather_hits(parts, records, database, new_folder(tmp_path), Rule())
+    fewer, _ = split_proteins(GeneSetList([]), 11, 12, lambda: new_folder(tmp_path))
+    smaller = filter_database(database, new_folder(tmp_path), None, ["KR"])
+    for others in [(fewer, database), (records, smaller)]:
+        with pytest.raises(InputError, match="another database or other proteins"):
+            gather_hits([first, last], *others, new_folder(tmp_path), Rule())
 
 
 def test_a_pipeline_with_big_matrices_is_not_kept(database, monkeypatch):
