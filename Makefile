@@ -2,7 +2,7 @@ PYTHON ?= python3
 ENV := .venv
 OLD_ENV := .venv-2024.5
 RECIPE := $(wildcard $(addprefix recipes/environment/,build.py qiime*.py *.txt)) recipes/parsl/workstation.toml
-KERNEL := $(wildcard q2_parannot/*/*/*.[ch]) setup.py pyproject.toml
+KERNEL := $(shell find q2_parannot -name "*.[ch]" -not -path "*/tests/*") setup.py pyproject.toml
 
 .PHONY: env demo test test-2024.5 test-cluster test-galaxy test-packages test-tools
 .PHONY: lint generated bench

@@ -22,7 +22,7 @@ def kernel(module: str) -> Extension:
 
 setup(
     ext_modules=[
-        kernel("q2_parannot.ko.prefilter._kernel"),
-        kernel("q2_parannot.profiling.screen._kmers"),
+        kernel("q2_parannot.ko.search.prefilter._kernel"),
+        kernel("q2_parannot.profiling.alignment.screen._kmers"),
     ]
 )

@@ -7,7 +7,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-from q2_parannot.scratch import scratch_folder
+from q2_parannot.files.scratch import scratch_folder
 
 # Each is a module with a function `run`. Only the one in use is loaded, as the processes whose
 # memory is measured load whatever this file does.

@@ -8,15 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.blast.blast_plus import blast_version_text
-from q2_parannot.blast.build import make_database
-from q2_parannot.blast.database import BlastDatabase
+from q2_parannot.blast.databases.build import make_database
+from q2_parannot.blast.databases.database import BlastDatabase
 from q2_parannot.blast.hits import HITS_FILE
-from q2_parannot.blast.merge import gather_hits
-from q2_parannot.blast.options import SearchOptions
-from q2_parannot.blast.plan import SearchPlan, plan_search
-from q2_parannot.blast.search import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardHits
-from q2_parannot.fasta import SequenceFile, format_record
-from q2_parannot.tables import write_parquet
+from q2_parannot.blast.search.merge import gather_hits
+from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.blast.search.plan import SearchPlan, plan_search
+from q2_parannot.blast.search.shard import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardHits
+from q2_parannot.files.fasta import SequenceFile, format_record
+from q2_parannot.files.tables import write_parquet
 
 from .measure import alone, new_folder, print_row, start_table
 

@@ -12,8 +12,8 @@ from pyhmmer.easel import Alphabet, TextMSA, TextSequence
 from pyhmmer.plan7 import Background, Builder
 
 from q2_parannot.blast.blast_plus import run_blast
-from q2_parannot.fasta import format_record, read_fasta
-from q2_parannot.threads import available_cpus
+from q2_parannot.files.fasta import format_record, read_fasta
+from q2_parannot.running.threads import available_cpus
 
 SWISS_PROT = Path(sys.prefix, "opt/prokka/usr/share/prokka/db/kingdom")
 _MOST_MEMBERS = 30

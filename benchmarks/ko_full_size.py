@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 import pyhmmer
 
-from q2_parannot.fasta import read_fasta
-from q2_parannot.ko.database import KofamDatabase
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.files.tables import rows_of
+from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.rules import HIT, RULES, Rule
-from q2_parannot.ko.scoring import rounded_evalue
-from q2_parannot.tables import rows_of
+from q2_parannot.ko.search.scoring import rounded_evalue
 
 from .commands import WORKSTATION, Usage, qiime
 from .measure import new_folder, print_row, start_table, timed

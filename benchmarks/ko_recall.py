@@ -11,13 +11,13 @@ import numpy as np
 from pyhmmer.easel import DigitalSequenceBlock, Randomness, TextSequence
 from pyhmmer.plan7 import HMM, Pipeline
 
-from q2_parannot.fasta import read_fasta
-from q2_parannot.ko.database import KofamDatabase
-from q2_parannot.ko.fast_search import search_fast
-from q2_parannot.ko.kofam_folder import import_kofam
-from q2_parannot.ko.prefilter.scores import background
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.rules import HIT, RULES, Coverage, Rule
-from q2_parannot.ko.scoring import EVERY_PROTEIN, Scorer
+from q2_parannot.ko.search.fast import search_fast
+from q2_parannot.ko.search.prefilter.scores import background
+from q2_parannot.ko.search.scoring import EVERY_PROTEIN, Scorer
 
 from .families import SWISS_PROT, uniprot_half
 from .measure import new_folder, print_row, start_table

@@ -11,13 +11,13 @@ import numpy as np
 import pyhmmer
 
 from q2_parannot.ko.assignments import assign
-from q2_parannot.ko.database import KofamDatabase
-from q2_parannot.ko.gene_sets import GeneSetList, classify
-from q2_parannot.ko.hits import gather_hits
-from q2_parannot.ko.kofam_folder import import_kofam
+from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
+from q2_parannot.ko.inputs.split import split_proteins
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.rules import RULES, Coverage, Rule
-from q2_parannot.ko.search import search_chunk
-from q2_parannot.ko.split import split_proteins
+from q2_parannot.ko.search.chunk import search_chunk
 
 from .measure import gunzipped, new_folder, print_row, start_table, timed
 from .stand_in import unpack_subset

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from q2_parannot.chunks import position
+from q2_parannot.files.tables import row_groups, rows_of
 from q2_parannot.ko.assignments import KOAssignments, assign
-from q2_parannot.ko.database import KofamDatabase
-from q2_parannot.ko.gene_sets import GeneSetList, classify
-from q2_parannot.ko.hit_files import HITS_FILE, write_hits
-from q2_parannot.ko.hits import gather_hits
-from q2_parannot.ko.kofam_folder import import_kofam
-from q2_parannot.ko.records import ProteinRecords
+from q2_parannot.ko.exports.workbook import write_workbook
+from q2_parannot.ko.hits.files import HITS_FILE, write_hits
+from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
+from q2_parannot.ko.inputs.records import ProteinRecords
+from q2_parannot.ko.inputs.split import CHUNK_SIZE, ProteinChunk, split_proteins
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.rules import TOP_HIT_MAX_EVALUE, TOP_HIT_MIN_SCORE, Rule
-from q2_parannot.ko.scoring import SCORED
-from q2_parannot.ko.search import ChunkHits, as_table
-from q2_parannot.ko.split import CHUNK_SIZE, ProteinChunk, split_proteins
-from q2_parannot.ko.workbook import write_workbook
-from q2_parannot.tables import row_groups, rows_of
+from q2_parannot.ko.search.chunk import ChunkHits, as_table
+from q2_parannot.ko.search.scoring import SCORED
+from q2_parannot.running.chunks import position
 
 from .measure import alone, new_folder, print_row, start_table
 from .stand_in import unpack_subset

@@ -4,8 +4,14 @@ import gzip
 import os
 from pathlib import Path
 
-from q2_parannot.profiling.bowtie2 import run_bowtie2
-from q2_parannot.profiling.index import PREFIX, IndexSource, ReadIndex, build_index, link_into
+from q2_parannot.profiling.alignment.bowtie2 import run_bowtie2
+from q2_parannot.profiling.alignment.index import (
+    PREFIX,
+    IndexSource,
+    ReadIndex,
+    build_index,
+    link_into,
+)
 
 from .measure import new_folder, print_row, start_table, timed
 

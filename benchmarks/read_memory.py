@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from q2_parannot.profiling.align import HITS_FILE, align_chunk
-from q2_parannot.profiling.bowtie2 import AlignOptions
-from q2_parannot.profiling.hits import gather_hits
-from q2_parannot.profiling.index import ReadIndex
-from q2_parannot.profiling.read_sets import ReadSet, ReadSets
-from q2_parannot.profiling.split import split_reads
+from q2_parannot.profiling.alignment.align import HITS_FILE, align_chunk
+from q2_parannot.profiling.alignment.bowtie2 import AlignOptions
+from q2_parannot.profiling.alignment.hits import gather_hits
+from q2_parannot.profiling.alignment.index import ReadIndex
+from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.reads.split import split_reads
 
 from .measure import alone, new_folder, print_row, start_table
 from .read_alignment import repeated_reads, subset_index

@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from q2_parannot.blast.blast_plus import run_blast
-from q2_parannot.download import unpack
-from q2_parannot.taxonomy.cutoffs import Cutoffs
+from q2_parannot.files.download import unpack
+from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 
 from .measure import gunzipped, new_folder, print_row, start_table, timed
 

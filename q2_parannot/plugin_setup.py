@@ -6,6 +6,7 @@ from . import __version__
 from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
 from .functions.plugin import registration as functions
+from .genes.plugin import registration as genes
 from .ko.plugin import registration as ko
 from .profiling.plugin import registration as profiling
 from .taxonomy.plugin import registration as taxonomy
@@ -20,6 +21,7 @@ plugin = Plugin(
     "profiling, in parallel on a laptop or a cluster.",
 )
 plugin.register_formats(ParannotTSV)
+genes.register(plugin)
 ko.register(plugin)
 blast.register(plugin)
 taxonomy.register(plugin)

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from q2_parannot.ko.example_data import write_example_kofam, write_example_proteins
-from q2_parannot.ko.gene_sets import is_fasta_name
+from q2_parannot.ko.inputs.gene_sets import is_fasta_name
 
 QIIME = Path(sys.executable).with_name("qiime")
 

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ..errors import ProgramError
-from ..programs import run_program
+from q2_parannot.errors import ProgramError
+from q2_parannot.running.programs import run_program
 
 OLDEST_VERSION = (2, 12)
 _OFFLINE = {

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from ..tables import write_rows
+from q2_parannot.files.tables import write_rows
 
 # TaxID, parent, rank and name: NCBI's, with the ranks between left out.
 TAXA = [

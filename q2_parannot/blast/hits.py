@@ -6,10 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..stored import StoredFolder
-from ..tables import row_groups, rows_of
-from .options import SearchOptions
-from .search import BLAST_COLUMNS
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import row_groups, rows_of
+
+from .search.options import SearchOptions
+from .search.shard import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
 QUERIES_FILE = "queries.parquet"

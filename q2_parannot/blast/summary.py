@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..report import figures, given, write_report
-from ..tables import row_groups, rows_of, write_rows, write_tsv
+from q2_parannot.files.tables import row_groups, rows_of, write_rows, write_tsv
+from q2_parannot.report import figures, given, write_report
+
 from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
 
 DOWNLOADS = {

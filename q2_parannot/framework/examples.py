@@ -6,7 +6,7 @@ from typing import Any
 
 from qiime2 import Artifact
 
-from ..scratch import scratch_folder
+from q2_parannot.files.scratch import scratch_folder
 
 
 def imported(

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from q2_types.feature_table import BIOMV210Format
 
-from .. import __version__
-from ..abundances import Abundances
+from q2_parannot import __version__
+from q2_parannot.abundances import Abundances
 
 
 def from_biom(table: biom.Table) -> Abundances:

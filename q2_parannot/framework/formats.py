@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from qiime2.plugin import ValidationError, model
 
-from ..errors import InputError
-from ..stored import Stored, StoredFolder
+from q2_parannot.errors import InputError
+from q2_parannot.files.stored import Stored, StoredFolder
 
 Format = TypeVar("Format")
 

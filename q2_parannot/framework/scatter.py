@@ -8,8 +8,9 @@ from typing import Any
 from qiime2.sdk import ResultCollection
 from qiime2.sdk.proxy import Proxy
 
-from .. import __version__
-from ..tasks import finished, run_tasks
+from q2_parannot import __version__
+from q2_parannot.running.tasks import finished, run_tasks
+
 from .registration import is_pipeline
 
 # QIIME 2 exports no names for these that hold across the releases we support.

@@ -3,9 +3,9 @@
 from itertools import product
 from pathlib import Path
 
-from ..ko.example_data import write_example_kofam
-from ..lazy import plan7
-from ..scratch import scratch_folder
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.ko.example_data import write_example_kofam
+from q2_parannot.lazy import plan7
 
 # The standard code, for codons in the order TTT, TTC, TTA and so on.
 _CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"

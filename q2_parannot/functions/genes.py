@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from ..errors import InputError
-from ..fasta import format_record, read_fasta
-from ..ko.gene_sets import ONLY_SAMPLE, StoredGeneSets
-from ..ko.proteins import read_proteins
-from ..profiling.catalog import NO_SPECIES, GeneCatalog, write_catalog
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import format_record, read_fasta
+from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, StoredGeneSets
+from q2_parannot.ko.inputs.proteins import read_proteins
+from q2_parannot.profiling.catalog import NO_SPECIES, GeneCatalog, write_catalog
 
 
 def describe_genes(fasta: Path, genetic_code: int, folder: Path) -> GeneCatalog:

@@ -4,8 +4,9 @@ import logging
 import re
 from typing import NamedTuple
 
-from ..abundances import Abundances
-from ..errors import InputError, first_few
+from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError, first_few
+
 from .quantify import UNANNOTATED
 
 logger = logging.getLogger(__name__)

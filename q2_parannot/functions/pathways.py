@@ -5,9 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..abundances import Abundances
-from ..errors import InputError, first_few
-from .kegg_files import Membership
+from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError, first_few
+
+from .kegg.files import Membership
 from .ko_tables import ko_names
 from .quantify import UNANNOTATED
 from .regroup import regroup

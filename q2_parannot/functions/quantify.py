@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from ..abundances import Abundances
-from ..errors import InputError, first_few
-from ..ko.assignments import KOAssignments
-from ..profiling.catalog import GeneCatalog
-from ..stored import StoredFolder
+from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.ko.assignments import KOAssignments
+from q2_parannot.profiling.catalog import GeneCatalog
+
 from .regroup import regroup, round_within
 
 MULTI_KO_RULES = ("split", "best", "each")

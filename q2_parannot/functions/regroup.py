@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from ..abundances import Abundances
+from q2_parannot.abundances import Abundances
 
 
 def regroup(

@@ -9,12 +9,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..abundances import Abundances
-from ..tables import row_groups, rows_of
-from .database import KOS_FILE, stamp_of
-from .hits import KOHits
-from .lookup import RowsByProtein
-from .records import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
+from q2_parannot.abundances import Abundances
+from q2_parannot.files.tables import row_groups, rows_of
+
+from .hits.lookup import RowsByProtein
+from .hits.run import KOHits
+from .inputs.records import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
+from .kofam.database import KOS_FILE, stamp_of
 from .rules import CALL, LABELS, Rule
 
 ASSIGNMENTS_FILE = "assignments.parquet"

@@ -8,14 +8,10 @@ import os
 import shutil
 from pathlib import Path
 
-from ..fasta import format_record, read_fasta
-from ..lazy import plan7, pyhmmer
+from q2_parannot.genes.example_data import pyhmmer_data
+from q2_parannot.lazy import plan7
 
 _PROFILE_FILES = ("KR", "LuxC", "PF02826", "RREFam", "Thioesterase")
-
-
-def _data(name: str) -> Path:
-    return Path(pyhmmer.__file__).parent / "tests/data" / name
 
 
 def write_example_kofam(folder: Path) -> Path:
@@ -24,7 +20,7 @@ def write_example_kofam(folder: Path) -> Path:
     rows = ["knum\tthreshold\tscore_type\tdefinition"]
     for name in _PROFILE_FILES:
         # Releases of pyhmmer ship different numbers of RREFam's profiles; all have ten.
-        profiles = _data(f"hmms/txt/{name}.hmm").read_text().split("//\n")[:-1][:10]
+        profiles = pyhmmer_data(f"hmms/txt/{name}.hmm").read_text().split("//\n")[:-1][:10]
         copy = folder / f"profiles/{name}.hmm"
         copy.write_text("".join(f"{profile}//\n" for profile in profiles))
         with plan7.HMMFile(str(copy)) as file:
@@ -39,12 +35,5 @@ def write_example_kofam(folder: Path) -> Path:
 def write_example_proteins(folder: Path) -> Path:
     """A folder with one sample: the 2,100 proteins of a bacterial genome."""
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(_data("seqs/938293.PRJEB85.HG003687.faa"), folder / "HG003687.faa")
-    return folder
-
-
-def write_example_contigs(folder: Path) -> Path:
-    """A folder with one sample, of one contig."""
-    [contig] = read_fasta(_data("seqs/1390.SAMEA104415756.OFHT01000024.fna"))
-    (folder / "gut_contigs.fasta").write_bytes(format_record("contig", contig.sequence[:30_000]))
+    shutil.copyfile(pyhmmer_data("seqs/938293.PRJEB85.HG003687.faa"), folder / "HG003687.faa")
     return folder

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from q2_parannot.errors import InputError
 
 RULES = ("threshold", "top-hit")
 # What made a call, as `decide` numbers it.

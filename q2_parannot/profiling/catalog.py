@@ -9,11 +9,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import InputError, first_few
-from ..folders import only_file
-from ..stored import StoredFolder
-from ..tables import batched, mapped, repeated_values, rows_of, write_mappable
-from ..text import read_table
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.folders import only_file
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import batched, mapped, repeated_values, rows_of, write_mappable
+from q2_parannot.files.text import read_table
 
 NO_SPECIES = "s__unclassed"
 _GENES_FILE = "genes.arrow"

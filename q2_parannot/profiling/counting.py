@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from .hits import ReadHits
+from q2_parannot.errors import InputError
+
+from .alignment.hits import ReadHits
 
 _COUNTS = pa.schema({"reference": pa.string(), "reads": pa.int64()})
 _PARAMETER_BEHIND = {

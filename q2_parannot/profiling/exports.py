@@ -3,9 +3,10 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from ..errors import InputError
-from ..tables import rows_of, write_rows
-from .marker_profile import RANKS
+from q2_parannot.errors import InputError
+from q2_parannot.files.tables import rows_of, write_rows
+
+from .markers.profile import RANKS
 from .profiles import UNCLASSIFIED, Profiles
 
 _CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError, first_few
+from q2_parannot.errors import InputError, first_few
+
+from .alignment.hits import ReadHits
 from .catalog import GeneCatalog
 from .counting import Filters, SampleCounts, count_reads, rows_in
-from .hits import ReadHits
 from .profiles import Profiles, profile_rows, write_profiles
 
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..abundances import Abundances
-from ..stored import StoredFolder
-from ..tables import write_parquet
+from q2_parannot.abundances import Abundances
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import write_parquet
 
 STATS_FILE = "stats.parquet"
 PROFILE_FILE = "profile.parquet"

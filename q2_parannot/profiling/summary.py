@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from ..abundances import Abundances
-from ..errors import InputError
-from ..report import figures, given, write_report
-from ..tables import rows_of, write_rows, write_tsv
+from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError
+from q2_parannot.files.tables import rows_of, write_rows, write_tsv
+from q2_parannot.report import figures, given, write_report
+
 from .catalog import NO_SPECIES
 from .profiles import STATS_FILE, UNCLASSIFIED, Profiles
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..lazy import jinja2
+from q2_parannot import __version__
+from q2_parannot.lazy import jinja2
 
 _FILTERS: dict[str, Any] = {
     "count": "{:,}".format,

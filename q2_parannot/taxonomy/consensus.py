@@ -4,11 +4,11 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from ..blast.blast_plus import run_blast
-from ..blast.hits import no_hit_line
-from ..fasta import format_record, read_fasta
-from ..scratch import scratch_folder
-from ..text import read_lines
+from q2_parannot.blast.blast_plus import run_blast
+from q2_parannot.blast.hits import no_hit_line
+from q2_parannot.files.fasta import format_record, read_fasta
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.text import read_lines
 
 
 def split_queries(query: Path, chunk_size: int, new_file: Callable[[], Path]) -> None:

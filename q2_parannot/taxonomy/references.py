@@ -7,10 +7,11 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple, Protocol
 
-from ..blast.taxdump import Taxdump
-from ..errors import InputError, first_few
-from .labels import Label, Style, detect_style
-from .names import GENUS, RANKS, SPECIES, TOP, Names, is_resolved, key, split_species
+from q2_parannot.blast.taxa.taxdump import Taxdump
+from q2_parannot.errors import InputError, first_few
+
+from .labels.label import Label, Style, detect_style
+from .labels.names import GENUS, RANKS, SPECIES, TOP, Names, is_resolved, key, split_species
 
 _DOMAINS = {
     "bacteria": "Bacteria",

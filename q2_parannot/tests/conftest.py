@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from qiime2.sdk import PluginManager
 
-from q2_parannot.blast.taxdump_folder import import_taxdump
-from q2_parannot.download import unpack
-from q2_parannot.ko.kofam_folder import import_kofam
+from q2_parannot.blast.taxa.folder import import_taxdump
+from q2_parannot.files.download import unpack
+from q2_parannot.ko.kofam.folder import import_kofam
 
 from .support import DATA, unavailable
 

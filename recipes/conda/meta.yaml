@@ -9,7 +9,7 @@ source:
 build:
   script: {{ PYTHON }} -m pip install . --no-deps --no-build-isolation
   entry_points:
-    - pkofamscan = q2_parannot.ko.pkofamscan:main
+    - pkofamscan = q2_parannot.ko.cli.pkofamscan:main
   skip: true  # [win]
 
 requirements:
@@ -24,6 +24,7 @@ requirements:
     - bowtie2
     - jinja2 >=3
     - matplotlib-base >=3.6
+    - msgspec >=0.19
     - numpy >=1.26
     - openpyxl >=3.1
     - parsl >=2024.4

@@ -8,19 +8,20 @@ import pandas as pd
 import qiime2
 from q2_types.feature_data import BLAST6Format
 
-from ...errors import InputError
-from ...fasta import SequenceFile
-from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter, versions
-from .. import taxdump_folder
-from ..build import make_database
-from ..database import link_database
-from ..hits import write_blast6
-from ..merge import gather_hits
-from ..options import SearchOptions
-from ..plan import plan_search
-from ..search import search_shard
-from ..summary import write_summary
+from q2_parannot.blast.databases.build import make_database
+from q2_parannot.blast.databases.database import link_database
+from q2_parannot.blast.hits import write_blast6
+from q2_parannot.blast.search.merge import gather_hits
+from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.blast.search.plan import plan_search
+from q2_parannot.blast.search.shard import search_shard
+from q2_parannot.blast.summary import write_summary
+from q2_parannot.blast.taxa import folder as taxdump_folder
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import SequenceFile
+from q2_parannot.framework.formats import NewFolders, written
+from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
+
 from .formats import (
     ParannotBlastChunkDirFmt,
     ParannotBlastDBDirFmt,

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from qiime2 import Metadata
 
-from ...framework.examples import imported, run
-from .. import example_data
+from q2_parannot.blast import example_data
+from q2_parannot.framework.examples import imported, run
 
 
 def sequences(use: Any, name: str, write: Any) -> Any:

@@ -2,12 +2,12 @@
 
 from qiime2.plugin import SemanticType, ValidationError, model
 
-from ...framework.formats import Folder, StoredFormat
-from ..database import BlastDatabase
-from ..hits import BlastHits
-from ..plan import QueryChunk, SearchPlan
-from ..search import ShardHits
-from ..taxdump import Taxdump
+from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.hits import BlastHits
+from q2_parannot.blast.search.plan import QueryChunk, SearchPlan
+from q2_parannot.blast.search.shard import ShardHits
+from q2_parannot.blast.taxa.taxdump import Taxdump
+from q2_parannot.framework.formats import Folder, StoredFormat
 
 TaxdumpDB = SemanticType("TaxdumpDB")
 ParannotBlastDB = SemanticType("ParannotBlastDB")

@@ -15,7 +15,10 @@ from qiime2.plugin import (
     Str,
 )
 
-from ...framework.registration import (
+from q2_parannot.blast.databases.database import MOLECULES
+from q2_parannot.blast.search.options import STRANDS, TASKS
+from q2_parannot.blast.search.shard import THREAD_MODES
+from q2_parannot.framework.registration import (
     COUNT,
     NOT_NEGATIVE,
     PERCENT,
@@ -26,9 +29,7 @@ from ...framework.registration import (
     register_action,
     register_stored_types,
 )
-from ..database import MOLECULES
-from ..options import STRANDS, TASKS
-from ..search import THREAD_MODES
+
 from . import actions, examples, formats
 from .transformers import transformer
 

@@ -6,12 +6,13 @@ import pandas as pd
 from q2_types.feature_data import DNAFASTAFormat, ProteinFASTAFormat
 from qiime2 import Metadata
 
-from ...fasta import SequenceFile
-from ...framework.formats import ParannotTSV, converted, location, written
-from ...framework.registration import Transformers
-from ...tables import write_tsv
-from ..hits import HITS_FILE, write_tabular
-from ..taxdump_folder import import_taxdump
+from q2_parannot.blast.hits import HITS_FILE, write_tabular
+from q2_parannot.blast.taxa.folder import import_taxdump
+from q2_parannot.files.fasta import SequenceFile
+from q2_parannot.files.tables import write_tsv
+from q2_parannot.framework.formats import ParannotTSV, converted, location, written
+from q2_parannot.framework.registration import Transformers
+
 from .formats import ParannotBlastHitsDirFmt, ParannotBlastTabular, TaxdumpDBDirFmt, TaxdumpFolder
 
 transformer = Transformers()

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 from qiime2 import Artifact
 
-from ...framework.examples import imported, run
-from ...ko.plugin.examples import database
-from .. import example_data
+from q2_parannot.framework.examples import imported, run
+from q2_parannot.functions import example_data
+from q2_parannot.ko.plugin.examples import database
 
 _PROFILE = "ko_table gene_counts assignments ko_abundance ko_stats read_stats ko_hits read_hits"
 

@@ -2,10 +2,10 @@
 
 from qiime2.plugin import SemanticType
 
-from ...framework.formats import Folder, StoredFormat
-from ..definitions import KeggDefinitions as Definitions
-from ..module_scores import ModuleCompleteness
-from ..quantify import KOStats
+from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.functions.kegg.definitions import KeggDefinitions as Definitions
+from q2_parannot.functions.modules.scores import ModuleCompleteness
+from q2_parannot.functions.quantify import KOStats
 
 KeggDefinitions = SemanticType("KeggDefinitions")
 KeggModuleCompleteness = SemanticType("KeggModuleCompleteness")

@@ -7,15 +7,16 @@ import biom
 import pandas as pd
 from q2_types.feature_table import BIOMV210Format
 
-from ...errors import InputError
-from ...framework.feature_tables import from_biom, to_biom, to_taxonomy
-from ...framework.formats import written
-from ...ko.database import STAMP_PREFIX
-from .. import module_scores
-from ..kegg_api import KEGG_API, fetch_definitions
-from ..ko_tables import Assessable
-from ..pathways import collapse
-from ..summary import write_summary
+from q2_parannot.errors import InputError
+from q2_parannot.framework.feature_tables import from_biom, to_biom, to_taxonomy
+from q2_parannot.framework.formats import written
+from q2_parannot.functions.kegg.api import KEGG_API, fetch_definitions
+from q2_parannot.functions.ko_tables import Assessable
+from q2_parannot.functions.modules import scores as module_scores
+from q2_parannot.functions.modules.summary import write_summary
+from q2_parannot.functions.pathways import collapse
+from q2_parannot.ko.kofam.database import STAMP_PREFIX
+
 from .formats import KeggDefinitionsDirFmt, KeggModuleCompletenessDirFmt
 
 

@@ -6,16 +6,17 @@ import biom
 from q2_types.feature_data import DNAFASTAFormat
 from q2_types.feature_table import BIOMV210Format
 
-from ...framework.feature_tables import from_biom, stamped
-from ...framework.formats import location, written
-from ...framework.scatter import Artifact, Context, action
-from ...ko.plugin import actions as ko
-from ...ko.plugin.formats import GeneSetsDirFmt, KofamAssignmentsDirFmt
-from ...profiling.plugin import align_actions
-from ...profiling.plugin.formats import GeneCatalogDirFmt
-from ...profiling.plugin.profile_actions import profile_genes
-from ..genes import describe_genes, select_genes
-from ..quantify import AnnotatedGenes
+from q2_parannot.framework.feature_tables import from_biom, stamped
+from q2_parannot.framework.formats import location, written
+from q2_parannot.framework.scatter import Artifact, Context, action
+from q2_parannot.functions.genes import describe_genes, select_genes
+from q2_parannot.functions.quantify import AnnotatedGenes
+from q2_parannot.ko.plugin import actions as ko
+from q2_parannot.ko.plugin.formats import GeneSetsDirFmt, KofamAssignmentsDirFmt
+from q2_parannot.profiling.plugin import align_actions
+from q2_parannot.profiling.plugin.formats import GeneCatalogDirFmt
+from q2_parannot.profiling.plugin.profile_actions import profile_genes
+
 from .formats import KofamStatsDirFmt
 
 

@@ -4,7 +4,7 @@ from q2_types.feature_data import FeatureData, Sequence, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
 from qiime2.plugin import Bool, Choices, List, Plugin, Str, TypeMap
 
-from ...framework.registration import (
+from q2_parannot.framework.registration import (
     FRACTION,
     THREADS,
     WHOLE,
@@ -12,10 +12,11 @@ from ...framework.registration import (
     register_action,
     register_stored_types,
 )
-from ...ko.plugin import registration as ko
-from ...ko.plugin.formats import GeneSets
-from ...profiling.plugin import registration as profiling
-from ..quantify import MULTI_KO_RULES
+from q2_parannot.functions.quantify import MULTI_KO_RULES
+from q2_parannot.ko.plugin import registration as ko
+from q2_parannot.ko.plugin.formats import GeneSets
+from q2_parannot.profiling.plugin import registration as profiling
+
 from . import examples, formats, kegg_actions, quantify_actions
 from .transformers import transformer
 

@@ -5,16 +5,17 @@ from functools import partial
 import pandas as pd
 from qiime2 import Metadata
 
-from ...framework.feature_tables import by_sample
-from ...framework.formats import ParannotTSV, converted, location, written
-from ...framework.registration import Transformers
-from ...ko.database import stamp_of
-from ...ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt
-from ...tables import write_tsv
-from ..definitions import import_definitions
-from ..ko_tables import Assessable
-from ..module_scores import COMPLETENESS_FILE
-from ..quantify import STATS_FILE
+from q2_parannot.files.tables import write_tsv
+from q2_parannot.framework.feature_tables import by_sample
+from q2_parannot.framework.formats import ParannotTSV, converted, location, written
+from q2_parannot.framework.registration import Transformers
+from q2_parannot.functions.kegg.definitions import import_definitions
+from q2_parannot.functions.ko_tables import Assessable
+from q2_parannot.functions.modules.scores import COMPLETENESS_FILE
+from q2_parannot.functions.quantify import STATS_FILE
+from q2_parannot.ko.kofam.database import stamp_of
+from q2_parannot.ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt
+
 from .formats import (
     KeggDefinitionsDirFmt,
     KeggFolder,

@@ -7,22 +7,24 @@ from pathlib import Path
 import qiime2
 from q2_types.feature_table import BIOMV210Format
 
-from ...framework.feature_tables import stamped
-from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter, versions
-from ...lazy import pyhmmer
-from .. import kofam_folder
-from ..assignments import assign
-from ..earlier_hits import check_reusable
-from ..gene_sets import GeneSetList
-from ..hits import gather_hits
-from ..rules import Coverage, Rule
-from ..search import search_chunk
-from ..split import CHUNK_SIZE, split_proteins
-from ..subset import filter_database
-from ..summary import write_summary
+from q2_parannot.framework.feature_tables import stamped
+from q2_parannot.framework.formats import NewFolders, written
+from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
+from q2_parannot.genes.plugin.actions import call_genes
+from q2_parannot.genes.plugin.formats import ASSEMBLIES
+from q2_parannot.ko.assignments import assign
+from q2_parannot.ko.exports.summary import write_summary
+from q2_parannot.ko.hits.earlier import check_reusable
+from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.inputs.gene_sets import GeneSetList
+from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
+from q2_parannot.ko.kofam import folder as kofam_folder
+from q2_parannot.ko.kofam.subset import filter_database
+from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.ko.search.chunk import search_chunk
+from q2_parannot.lazy import pyhmmer
+
 from .formats import (
-    ASSEMBLIES,
     KofamAssignmentsDirFmt,
     KofamChunkDirFmt,
     KofamChunkHitsDirFmt,
@@ -30,7 +32,6 @@ from .formats import (
     KofamHitsDirFmt,
     KofamRecordsDirFmt,
 )
-from .gene_actions import call_genes
 
 
 def fetch_kofam(release: str | None = None, url: str = kofam_folder.KEGG_URL) -> KofamDBDirFmt:

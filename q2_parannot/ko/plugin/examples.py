@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...framework.examples import imported, run
-from ..example_data import write_example_contigs, write_example_kofam, write_example_proteins
+from q2_parannot.framework.examples import imported, run
+from q2_parannot.ko.example_data import write_example_kofam, write_example_proteins
 
 
 def database(use: Any) -> Any:
@@ -26,14 +26,6 @@ def keep_two_profiles(use: Any) -> None:
 def annotate_a_proteome(use: Any) -> None:
     _, assignments, _ = _annotate(use)
     assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')
-
-
-def call_the_genes_of_contigs(use: Any) -> None:
-    contigs = use.init_artifact(
-        "contigs", imported("SampleData[Contigs]", "ContigSequencesDirFmt", write_example_contigs)
-    )
-    *_, loci = run(use, "call_genes", ["proteins", "genes", "loci"], sequences=contigs)
-    loci.assert_has_line_matching("gut.gff", r"contig\tpyrodigal.*\tCDS\t.*")
 
 
 def summarize_a_proteome(use: Any) -> None:

@@ -2,22 +2,16 @@
 
 import zipfile
 
-from q2_types.feature_data import FeatureData
-from q2_types.feature_data_mag import MAG
-from q2_types.per_sample_sequences import Contigs, MAGs
-from q2_types.sample_data import SampleData
 from qiime2.plugin import SemanticType, ValidationError, model
 
-from ...framework.formats import Folder, StoredFormat
-from ..assemblies import ContigChunk
-from ..assignments import KOAssignments
-from ..database import KofamDatabase
-from ..gene_calling import ChunkGenes
-from ..gene_sets import StoredGeneSets
-from ..hits import KOHits
-from ..records import ProteinRecords
-from ..search import ChunkHits
-from ..split import ProteinChunk
+from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.ko.assignments import KOAssignments
+from q2_parannot.ko.hits.run import KOHits
+from q2_parannot.ko.inputs.gene_sets import StoredGeneSets
+from q2_parannot.ko.inputs.records import ProteinRecords
+from q2_parannot.ko.inputs.split import ProteinChunk
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.search.chunk import ChunkHits
 
 KofamDB = SemanticType("KofamDB")
 GeneSets = SemanticType("GeneSets")
@@ -26,10 +20,6 @@ KofamAssignments = SemanticType("KofamAssignments")
 KofamRecords = SemanticType("KofamRecords")
 KofamChunk = SemanticType("KofamChunk")
 KofamChunkHits = SemanticType("KofamChunkHits")
-ParannotContigChunk = SemanticType("ParannotContigChunk")
-ParannotContigChunkGenes = SemanticType("ParannotContigChunkGenes")
-
-ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG]
 
 
 class KofamDBDirFmt(StoredFormat[KofamDatabase]):
@@ -74,18 +64,6 @@ class KofamChunkHitsDirFmt(StoredFormat[ChunkHits]):
     STORED = ChunkHits
 
 
-class ParannotContigChunkDirFmt(StoredFormat[ContigChunk]):
-    """Inside call-genes: the contigs of one task."""
-
-    STORED = ContigChunk
-
-
-class ParannotContigChunkGenesDirFmt(StoredFormat[ChunkGenes]):
-    """Inside call-genes: the genes of one task."""
-
-    STORED = ChunkGenes
-
-
 class KofamFolder(Folder):
     """A KofamScan database: ko_list beside profiles/."""
 
@@ -126,8 +104,6 @@ STORED_TYPES = {
     KofamRecords: KofamRecordsDirFmt,
     KofamChunk: KofamChunkDirFmt,
     KofamChunkHits: KofamChunkHitsDirFmt,
-    ParannotContigChunk: ParannotContigChunkDirFmt,
-    ParannotContigChunkGenes: ParannotContigChunkGenesDirFmt,
 }
 EXCHANGE_FORMATS = (
     KofamFolder,

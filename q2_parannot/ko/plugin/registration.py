@@ -2,10 +2,10 @@
 
 from q2_types.feature_data import FeatureData, ProteinSequence, Sequence
 from q2_types.feature_table import FeatureTable, Frequency
-from q2_types.genome_data import Genes, GenomeData, Loci, Proteins
-from qiime2.plugin import Bool, Choices, Collection, Float, Int, List, Metadata, Plugin, Range, Str
+from q2_types.genome_data import Genes, GenomeData, Proteins
+from qiime2.plugin import Bool, Choices, Collection, Float, List, Metadata, Plugin, Range, Str
 
-from ...framework.registration import (
+from q2_parannot.framework.registration import (
     COUNT,
     NOT_NEGATIVE,
     THREADS,
@@ -15,24 +15,18 @@ from ...framework.registration import (
     register_action,
     register_stored_types,
 )
-from ..assemblies import MODES
-from ..proteins import GENETIC_CODES
-from ..rules import RULES
-from ..search import SEARCHES
-from . import actions, examples, formats, gene_actions
+from q2_parannot.genes.plugin import registration as genes
+from q2_parannot.ko.rules import RULES
+from q2_parannot.ko.search.chunk import SEARCHES
+
+from . import actions, examples, formats
 from .transformers import transformer
 
 SEQUENCES = Field(
     formats.GeneSets | FeatureData[ProteinSequence | Sequence] | GenomeData[Proteins | Genes],
     "Proteins, or genes to translate.",
 )
-ASSEMBLIES = Field(formats.ASSEMBLIES, "Assembled contigs, or genomes.")
 ASSIGNMENTS = Field(formats.KofamAssignments, "The KOs of each sequence, with their scores.")
-CALLED = {
-    "proteins": Field(GenomeData[Proteins], "The proteins of each sample or genome."),
-    "genes": Field(GenomeData[Genes], "Their coding sequences."),
-    "loci": Field(GenomeData[Loci], "Their places on the contigs, as GFF3."),
-}
 DB = Field(formats.KofamDB, "The KOfam database.")
 HITS = Field(
     formats.KofamHits, "The scores behind the calls, from which assign-kos can decide again."
@@ -54,27 +48,11 @@ SEARCH = Field(
     "hit that KofamScan would, including those far below their threshold. Scores are the same.",
 )
 SPLITTING = {
-    "genetic_code": Field(
-        Int % Range(1, max(GENETIC_CODES), inclusive_end=True),
-        "NCBI's translation table: 11 for most bacteria and archaea, 4 for Mycoplasma. Unless "
-        "given: 11 for genes, and whichever of the two fits each contig or genome.",
-    ),
+    "genetic_code": genes.GENETIC_CODE,
     "chunk_size": Field(
         COUNT,
         "Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less "
         "to an interruption; larger ones take less time in all.",
-    ),
-}
-CALLING = {
-    "mode": Field(
-        Str % Choices(MODES),
-        "'meta' uses Prodigal's ready-made models, for mixed contigs. 'single' trains on each "
-        "sample as one genome. 'auto' is 'meta' for contigs and 'single' for MAGs.",
-    ),
-    "genetic_code": SPLITTING["genetic_code"],
-    "chunk_bases": Field(
-        COUNT,
-        "Bases at which a task is full. A contig, or a genome to train on, is never divided.",
     ),
 }
 RULE = {
@@ -115,7 +93,6 @@ def register(plugin: Plugin) -> None:
     plugin.register_formats(*formats.EXCHANGE_FORMATS)
     transformer.register(plugin)
     _register_database_actions(plugin)
-    _register_gene_calling(plugin)
     _register_annotation(plugin)
     _register_steps(plugin)
 
@@ -156,47 +133,6 @@ def _register_database_actions(plugin: Plugin) -> None:
     )
 
 
-def _register_gene_calling(plugin: Plugin) -> None:
-    register_action(
-        plugin,
-        gene_actions.call_genes,
-        "Call genes on contigs or genomes",
-        inputs={"sequences": ASSEMBLIES},
-        parameters={**CALLING, "threads": THREADS},
-        outputs=CALLED,
-        citations=("hyatt2010", "larralde2022"),
-        examples=(examples.call_the_genes_of_contigs,),
-    )
-    register_action(
-        plugin,
-        gene_actions._split_assemblies,
-        "Split step of call-genes",
-        inputs={"sequences": ASSEMBLIES},
-        parameters=CALLING,
-        outputs={"chunks": Field(Collection[formats.ParannotContigChunk], "Each task's contigs.")},
-    )
-    register_action(
-        plugin,
-        gene_actions._find_genes,
-        "Calling step of call-genes",
-        inputs={"chunk": Field(formats.ParannotContigChunk, "The contigs to search.")},
-        parameters={
-            "genetic_code": CALLING["genetic_code"],
-            "threads": THREADS,
-            "versions": VERSIONS,
-        },
-        outputs={"genes": Field(formats.ParannotContigChunkGenes, "The chunk's genes.")},
-    )
-    register_action(
-        plugin,
-        gene_actions._gather_genes,
-        "Gather step of call-genes",
-        inputs={"parts": Field(List[formats.ParannotContigChunkGenes], "Every chunk's genes.")},
-        parameters={},
-        outputs=CALLED,
-    )
-
-
 def _register_annotation(plugin: Plugin) -> None:
     register_action(
         plugin,
@@ -204,7 +140,7 @@ def _register_annotation(plugin: Plugin) -> None:
         "Annotate proteins with KEGG Orthology",
         inputs={
             "sequences": Field(
-                SEQUENCES.type | ASSEMBLIES.type,
+                SEQUENCES.type | genes.ASSEMBLIES.type,
                 "Proteins; genes to translate; or contigs or genomes, whose genes are called.",
             ),
             "db": DB,

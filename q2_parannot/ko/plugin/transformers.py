@@ -1,26 +1,24 @@
 """Imports, exports and views."""
 
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from q2_types.feature_data import DNAFASTAFormat, ProteinFASTAFormat
-from q2_types.feature_data_mag import MAGSequencesDirFmt
 from q2_types.genome_data import GenesDirectoryFormat, ProteinsDirectoryFormat
-from q2_types.per_sample_sequences import ContigSequencesDirFmt, MultiMAGSequencesDirFmt
 from qiime2.plugin import model
 
-from ...framework.formats import ParannotTSV, converted, location, written
-from ...framework.registration import Transformers
-from ...tables import write_tsv
-from .. import kofamscan_layouts as layouts
-from ..assemblies import Assemblies, Assembly
-from ..assignments import ASSIGNMENTS_FILE
-from ..database import KOS_FILE
-from ..gene_sets import ONLY_SAMPLE, GeneSet, GeneSetList, import_gene_sets
-from ..hit_files import HITS_FILE
-from ..kofam_folder import import_kofam
-from ..workbook import write_workbook
+from q2_parannot.files.samples import named_files
+from q2_parannot.files.tables import write_tsv
+from q2_parannot.framework.formats import ParannotTSV, converted, location, written
+from q2_parannot.framework.registration import Transformers
+from q2_parannot.ko.assignments import ASSIGNMENTS_FILE
+from q2_parannot.ko.exports import kofamscan_layouts as layouts
+from q2_parannot.ko.exports.workbook import write_workbook
+from q2_parannot.ko.hits.files import HITS_FILE
+from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, GeneSet, GeneSetList, import_gene_sets
+from q2_parannot.ko.kofam.database import KOS_FILE
+from q2_parannot.ko.kofam.folder import import_kofam
+
 from .formats import (
     FastaFolder,
     GeneSetsDirFmt,
@@ -74,32 +72,7 @@ def genome_genes_to_samples(genomes: GenesDirectoryFormat) -> GeneSetList:
 
 
 def _genomes(genomes: model.DirectoryFormat, nucleotide: bool) -> GeneSetList:
-    return GeneSetList(GeneSet(*named, nucleotide) for named in _named_files(genomes))
-
-
-@transformer
-def contigs_to_assemblies(contigs: ContigSequencesDirFmt) -> Assemblies:
-    return Assemblies(
-        Assembly(name.removesuffix("_contigs"), file, is_genome=False)
-        for name, file in _named_files(contigs)
-    )
-
-
-@transformer
-def mags_to_assemblies(mags: MAGSequencesDirFmt) -> Assemblies:
-    return Assemblies(Assembly(*named, is_genome=True) for named in _named_files(mags))
-
-
-@transformer
-def mags_of_samples_to_assemblies(mags: MultiMAGSequencesDirFmt) -> Assemblies:
-    return Assemblies(Assembly(*named, is_genome=True) for named in _named_files(mags))
-
-
-def _named_files(folder: model.DirectoryFormat) -> list[tuple[str, Path]]:
-    """Each FASTA file is a sample; one in a sample's folder is named "sample/genome"."""
-    root = location(folder)
-    files = (path for path in root.rglob("[!.]*.f*a") if path.is_file())
-    return [(str(file.relative_to(root).with_suffix("")), file) for file in files]
+    return GeneSetList(GeneSet(*named, nucleotide) for named in named_files(location(genomes)))
 
 
 @transformer

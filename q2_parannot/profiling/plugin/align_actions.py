@@ -3,14 +3,15 @@
 from dataclasses import asdict
 from functools import partial
 
-from ...framework.formats import NewFolders, written
-from ...framework.scatter import Artifact, Context, action, scatter, versions
-from ..align import align_chunk, check_options
-from ..bowtie2 import AlignOptions, bowtie2_version
-from ..hits import gather_hits
-from ..index import IndexSource, build_index
-from ..read_sets import ReadSets
-from ..split import split_reads
+from q2_parannot.framework.formats import NewFolders, written
+from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
+from q2_parannot.profiling.alignment.align import align_chunk, check_options
+from q2_parannot.profiling.alignment.bowtie2 import AlignOptions, bowtie2_version
+from q2_parannot.profiling.alignment.hits import gather_hits
+from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.reads.read_sets import ReadSets
+from q2_parannot.profiling.reads.split import split_reads
+
 from .formats import (
     ParannotReadChunkDirFmt,
     ParannotReadChunkHitsDirFmt,

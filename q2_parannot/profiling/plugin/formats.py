@@ -2,14 +2,14 @@
 
 from qiime2.plugin import SemanticType
 
-from ...framework.formats import Folder, StoredFormat, TextFile
-from ..align import ChunkAlignments
-from ..catalog import GeneCatalog as Catalog
-from ..hits import ReadHits
-from ..index import ReadIndex
-from ..marker_database import MarkerDatabase
-from ..profiles import Profiles
-from ..split import ReadChunk
+from q2_parannot.framework.formats import Folder, StoredFormat, TextFile
+from q2_parannot.profiling.alignment.align import ChunkAlignments
+from q2_parannot.profiling.alignment.hits import ReadHits
+from q2_parannot.profiling.alignment.index import ReadIndex
+from q2_parannot.profiling.catalog import GeneCatalog as Catalog
+from q2_parannot.profiling.markers.database import MarkerDatabase
+from q2_parannot.profiling.profiles import Profiles
+from q2_parannot.profiling.reads.split import ReadChunk
 
 MarkerDB = SemanticType("MarkerDB")
 GeneCatalog = SemanticType("GeneCatalog")

@@ -7,14 +7,16 @@ from pathlib import Path
 import biom
 import pandas as pd
 
-from ...framework.feature_tables import to_biom, to_taxonomy
-from ...framework.formats import written
-from ...framework.scatter import Artifact, Context, action
-from .. import gene_profile, marker_profile
-from ..counting import Filters
-from ..marker_tree import MarkerSettings
-from ..profiles import UNCLASSIFIED
-from ..summary import write_summary
+from q2_parannot.framework.feature_tables import to_biom, to_taxonomy
+from q2_parannot.framework.formats import written
+from q2_parannot.framework.scatter import Artifact, Context, action
+from q2_parannot.profiling import gene_profile
+from q2_parannot.profiling.counting import Filters
+from q2_parannot.profiling.markers import profile as marker_profile
+from q2_parannot.profiling.markers.tree import MarkerSettings
+from q2_parannot.profiling.profiles import UNCLASSIFIED
+from q2_parannot.profiling.summary import write_summary
+
 from .align_actions import CHUNK_SIZE, align_reads
 from .formats import (
     GeneCatalogDirFmt,

@@ -4,9 +4,9 @@ import csv
 from collections import defaultdict
 from pathlib import Path
 
-from ...errors import InputError
-from ...text import read_lines
-from ..read_sets import ReadSet, ReadSets, pool, read_fastq_list
+from q2_parannot.errors import InputError
+from q2_parannot.files.text import read_lines
+from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets, pool, read_fastq_list
 
 _DIRECTIONS = ("forward", "reverse")
 

@@ -11,7 +11,7 @@ from q2_types.per_sample_sequences import (
 from q2_types.sample_data import SampleData
 from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str
 
-from ...framework.registration import (
+from q2_parannot.framework.registration import (
     COUNT,
     FRACTION,
     THREADS,
@@ -21,10 +21,11 @@ from ...framework.registration import (
     register_action,
     register_stored_types,
 )
-from ..bowtie2 import PRESETS
-from ..marker_profile import RANKS
-from ..marker_statistics import STATISTICS
-from ..marker_tree import KINGDOMS
+from q2_parannot.profiling.alignment.bowtie2 import PRESETS
+from q2_parannot.profiling.markers.profile import RANKS
+from q2_parannot.profiling.markers.statistics import STATISTICS
+from q2_parannot.profiling.markers.tree import KINGDOMS
+
 from . import align_actions, examples, formats, profile_actions
 from .transformers import transformer
 

@@ -9,18 +9,19 @@ from q2_types.per_sample_sequences import SingleLanePerSamplePairedEndFastqDirFm
 from q2_types.per_sample_sequences import SingleLanePerSampleSingleEndFastqDirFmt as SingleReads
 from qiime2 import Metadata
 
-from ...framework.feature_tables import by_sample
-from ...framework.formats import ParannotTSV, converted, location, written
-from ...framework.registration import Transformers
-from ...tables import write_tsv
-from .. import exports
-from ..align import HITS_FILE
-from ..catalog import import_catalog
-from ..index import IndexSource
-from ..marker_folder import import_markers
-from ..profiles import STATS_FILE
-from ..read_sets import ReadSets
-from ..sam_list import import_sam_list
+from q2_parannot.files.tables import write_tsv
+from q2_parannot.framework.feature_tables import by_sample
+from q2_parannot.framework.formats import ParannotTSV, converted, location, written
+from q2_parannot.framework.registration import Transformers
+from q2_parannot.profiling import exports
+from q2_parannot.profiling.alignment.align import HITS_FILE
+from q2_parannot.profiling.alignment.index import IndexSource
+from q2_parannot.profiling.alignment.sam_list import import_sam_list
+from q2_parannot.profiling.catalog import import_catalog
+from q2_parannot.profiling.markers.folder import import_markers
+from q2_parannot.profiling.profiles import STATS_FILE
+from q2_parannot.profiling.reads.read_sets import ReadSets
+
 from .formats import (
     CatalogFolder,
     GeneCatalogDirFmt,

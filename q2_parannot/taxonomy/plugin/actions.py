@@ -6,21 +6,26 @@ from pathlib import Path
 
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from ...blast.plugin.actions import search_blast
-from ...blast.plugin.formats import ParannotBlastDBDirFmt, ParannotBlastHitsDirFmt, TaxdumpDBDirFmt
-from ...errors import InputError
-from ...fasta import SequenceFile
-from ...framework.formats import location, written
-from ...framework.scatter import Artifact, Context, action
-from ..cutoffs import Cutoffs
-from ..decision import RESCUE
-from ..evidence import write_evidence
-from ..reconcile import Settings, reconcile
-from ..references import LabelReference, Reference, TaxdumpReference
-from ..relabel import ORIGINAL
-from ..search import choose_search
-from ..summary import write_summary
-from ..taxonomy_table import TaxonomyTable
+from q2_parannot.blast.plugin.actions import search_blast
+from q2_parannot.blast.plugin.formats import (
+    ParannotBlastDBDirFmt,
+    ParannotBlastHitsDirFmt,
+    TaxdumpDBDirFmt,
+)
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import SequenceFile
+from q2_parannot.framework.formats import location, written
+from q2_parannot.framework.scatter import Artifact, Context, action
+from q2_parannot.taxonomy.labels.table import TaxonomyTable
+from q2_parannot.taxonomy.references import LabelReference, Reference, TaxdumpReference
+from q2_parannot.taxonomy.refinement.decision import RESCUE
+from q2_parannot.taxonomy.refinement.evidence import write_evidence
+from q2_parannot.taxonomy.refinement.reconcile import Settings, reconcile
+from q2_parannot.taxonomy.refinement.relabel import ORIGINAL
+from q2_parannot.taxonomy.refinement.summary import write_summary
+from q2_parannot.taxonomy.search.choice import choose_search
+from q2_parannot.taxonomy.search.cutoffs import Cutoffs
+
 from .formats import ParannotTaxonomyEvidenceDirFmt
 
 

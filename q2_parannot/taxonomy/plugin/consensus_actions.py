@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 from q2_types.feature_data import BLAST6Format, DNAFASTAFormat
 
-from ...blast.blast_plus import blast_version_text
-from ...errors import InputError
-from ...fasta import read_fasta
-from ...framework.formats import location, written
-from ...framework.scatter import Artifact, Context, action, scatter, versions
-from ..consensus import join_results, search_reads, split_queries
-from ..references import check_labelled
+from q2_parannot.blast.blast_plus import blast_version_text
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.framework.formats import location, written
+from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
+from q2_parannot.taxonomy.consensus import join_results, search_reads, split_queries
+from q2_parannot.taxonomy.references import check_labelled
 
 
 def classify_consensus(

@@ -4,10 +4,10 @@ from typing import Any
 
 from qiime2 import Artifact
 
-from ...blast import example_data
-from ...blast.plugin import examples as blast
-from ...framework.examples import run
-from ...framework.feature_tables import to_taxonomy
+from q2_parannot.blast import example_data
+from q2_parannot.blast.plugin import examples as blast
+from q2_parannot.framework.examples import run
+from q2_parannot.framework.feature_tables import to_taxonomy
 
 REFERENCE = {"ref1": "d__Bacteria; g__Bacillus", "ref2": "d__Bacteria; g__Escherichia"}
 

@@ -2,8 +2,8 @@
 
 from qiime2.plugin import SemanticType
 
-from ...framework.formats import StoredFormat
-from ..evidence import Evidence
+from q2_parannot.framework.formats import StoredFormat
+from q2_parannot.taxonomy.refinement.evidence import Evidence
 
 ParannotTaxonomyEvidence = SemanticType("ParannotTaxonomyEvidence")
 

@@ -3,10 +3,10 @@
 from q2_types.feature_data import BLAST6, FeatureData, Sequence, Taxonomy
 from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str, Visualization
 
-from ...blast.options import STRANDS
-from ...blast.plugin import registration as blast
-from ...blast.plugin.formats import TaxdumpDB
-from ...framework.registration import (
+from q2_parannot.blast.plugin import registration as blast
+from q2_parannot.blast.plugin.formats import TaxdumpDB
+from q2_parannot.blast.search.options import STRANDS
+from q2_parannot.framework.registration import (
     COUNT,
     FRACTION,
     NOT_NEGATIVE,
@@ -17,8 +17,9 @@ from ...framework.registration import (
     register_action,
     register_stored_types,
 )
-from ..decision import MODES
-from ..relabel import LINEAGES
+from q2_parannot.taxonomy.refinement.decision import MODES
+from q2_parannot.taxonomy.refinement.relabel import LINEAGES
+
 from . import actions, consensus_actions, examples, formats
 from .transformers import transformer
 

@@ -3,8 +3,9 @@
 import pandas as pd
 from qiime2 import Metadata
 
-from ...framework.registration import Transformers
-from ..evidence import NUMERIC_COLUMNS
+from q2_parannot.framework.registration import Transformers
+from q2_parannot.taxonomy.refinement.evidence import NUMERIC_COLUMNS
+
 from .formats import ParannotTaxonomyEvidenceDirFmt
 
 transformer = Transformers()

@@ -3,12 +3,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from q2_parannot.blast.build import make_database
-from q2_parannot.blast.database import link_database
-from q2_parannot.blast.taxdump_folder import import_taxdump
-from q2_parannot.fasta import SequenceFile
+from q2_parannot.blast.databases.build import make_database
+from q2_parannot.blast.databases.database import link_database
+from q2_parannot.blast.taxa.folder import import_taxdump
+from q2_parannot.files.fasta import SequenceFile
+from q2_parannot.tests.support import new_folder, write_fasta
 
-from ..support import new_folder, write_fasta
 from .support import TAXIDS, as_dna, preformat, protein_families, write_taxdump
 
 

@@ -4,12 +4,11 @@ import random
 import pyarrow.parquet as pq
 
 from q2_parannot.blast.hits import HITS_FILE
-from q2_parannot.blast.merge import gather_hits
-from q2_parannot.blast.options import SearchOptions
-from q2_parannot.blast.plan import plan_search
-from q2_parannot.blast.search import search_shard
-
-from ..support import new_folder, run
+from q2_parannot.blast.search.merge import gather_hits
+from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.blast.search.plan import plan_search
+from q2_parannot.blast.search.shard import search_shard
+from q2_parannot.tests.support import new_folder, run
 
 CODON_OF = dict(
     zip(

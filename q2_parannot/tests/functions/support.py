@@ -2,10 +2,9 @@ import pandas as pd
 from scipy import sparse
 
 from q2_parannot.abundances import Abundances
-from q2_parannot.functions.definitions import import_definitions
-from q2_parannot.functions.module_scores import COMPLETENESS_FILE, score_modules
-
-from ..support import new_folder
+from q2_parannot.functions.kegg.definitions import import_definitions
+from q2_parannot.functions.modules.scores import COMPLETENESS_FILE, score_modules
+from q2_parannot.tests.support import new_folder
 
 
 def table_of(values_by_sample):

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from q2_parannot.errors import InputError
 from q2_parannot.functions.quantify import AnnotatedGenes
 from q2_parannot.functions.regroup import regroup
-from q2_parannot.ko.records import LENGTHS_FILE
+from q2_parannot.ko.inputs.records import LENGTHS_FILE
 from q2_parannot.profiling.catalog import write_catalog
+from q2_parannot.tests.ko.support import assigned, stored_hits
+from q2_parannot.tests.support import new_folder
 
-from ..ko.support import assigned, stored_hits
-from ..support import new_folder
 from .support import as_dict, table_of
 
 COUNTS = {"gut": {"001": 30, "fusion": 21, "bare": 49}, "blank": {}, "soil": {"bare": 5}}

@@ -5,16 +5,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, assign
-from q2_parannot.ko.database import KOS_FILE
-from q2_parannot.ko.gene_sets import GeneSetList, classify
-from q2_parannot.ko.hit_files import HITS_FILE
-from q2_parannot.ko.hits import KOHits, gather_hits
-from q2_parannot.ko.records import LENGTHS_FILE, RECORDS_FILE
+from q2_parannot.ko.hits.files import HITS_FILE
+from q2_parannot.ko.hits.run import KOHits, gather_hits
+from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
+from q2_parannot.ko.inputs.records import LENGTHS_FILE, RECORDS_FILE
+from q2_parannot.ko.inputs.split import split_proteins
+from q2_parannot.ko.kofam.database import KOS_FILE
 from q2_parannot.ko.rules import Rule
-from q2_parannot.ko.search import search_chunk
-from q2_parannot.ko.split import split_proteins
-
-from ..support import new_folder
+from q2_parannot.ko.search.chunk import search_chunk
+from q2_parannot.tests.support import new_folder
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 

@@ -5,10 +5,10 @@ from itertools import groupby
 
 import pytest
 
-from q2_parannot.ko import kofamscan_layouts as layouts
+from q2_parannot.ko.exports import kofamscan_layouts as layouts
 from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.tests.support import gunzipped_lines, new_folder
 
-from ..support import gunzipped_lines, new_folder
 from .support import assigned, calls, hit_rows, search, stored_hits
 
 INPUTS = {

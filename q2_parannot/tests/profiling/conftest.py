@@ -3,10 +3,9 @@ import shutil
 
 import pytest
 
-from q2_parannot.profiling.index import IndexSource, build_index
-from q2_parannot.profiling.marker_folder import import_markers
-
-from ..support import new_folder
+from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.markers.folder import import_markers
+from q2_parannot.tests.support import new_folder
 
 REFERENCES = {
     "v20_subset": "markers.fna.gz",

@@ -2,14 +2,13 @@
 
 import pandas as pd
 
-from q2_parannot.profiling.align import HITS_FILE, align_chunk
-from q2_parannot.profiling.bowtie2 import AlignOptions
-from q2_parannot.profiling.hits import gather_hits
-from q2_parannot.profiling.read_sets import ReadSet, ReadSets
-from q2_parannot.profiling.sam_list import import_sam_list
-from q2_parannot.profiling.split import split_reads
-
-from ..support import new_folder
+from q2_parannot.profiling.alignment.align import HITS_FILE, align_chunk
+from q2_parannot.profiling.alignment.bowtie2 import AlignOptions
+from q2_parannot.profiling.alignment.hits import gather_hits
+from q2_parannot.profiling.alignment.sam_list import import_sam_list
+from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.reads.split import split_reads
+from q2_parannot.tests.support import new_folder
 
 
 def real_reads(shotgun, *names):

@@ -5,13 +5,13 @@ import shutil
 import pytest
 
 from q2_parannot.errors import InputError
+from q2_parannot.profiling.alignment.sam_list import import_sam_list
 from q2_parannot.profiling.catalog import import_catalog
 from q2_parannot.profiling.counting import Filters
 from q2_parannot.profiling.exports import write_abundance_files
 from q2_parannot.profiling.gene_profile import profile_genes
-from q2_parannot.profiling.sam_list import import_sam_list
+from q2_parannot.tests.support import gunzipped, new_folder, run
 
-from ..support import gunzipped, new_folder, run
 from .support import align, alignments, real_reads, table_rows
 
 GENES = ("comg_genes/genes.matrix.gz", "comg_genes/species_gc.list")

@@ -9,12 +9,12 @@ import pytest
 
 from q2_parannot.errors import InputError
 from q2_parannot.profiling import example_data
+from q2_parannot.profiling.alignment.sam_list import import_sam_list
 from q2_parannot.profiling.catalog import import_catalog
-from q2_parannot.profiling.marker_folder import import_markers
-from q2_parannot.profiling.read_sets import read_fastq_list
-from q2_parannot.profiling.sam_list import import_sam_list
+from q2_parannot.profiling.markers.folder import import_markers
+from q2_parannot.profiling.reads.read_sets import read_fastq_list
+from q2_parannot.tests.support import new_folder
 
-from ..support import new_folder
 from .support import alignments, sam_line
 
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from q2_parannot.profiling.fastq import parse_blocks
-from q2_parannot.profiling.read_sets import ReadSet, ReadSets
-from q2_parannot.profiling.sam import parse_sam
-from q2_parannot.profiling.split import split_reads
+from q2_parannot.profiling.alignment.sam import parse_sam
+from q2_parannot.profiling.reads.fastq import parse_blocks
+from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
+from q2_parannot.profiling.reads.split import split_reads
+from q2_parannot.tests.support import new_folder
 
-from ..support import new_folder
 from .support import sam_line
 
 records = st.builds(

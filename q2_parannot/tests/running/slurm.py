@@ -10,7 +10,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..support import run, unavailable
+from q2_parannot.tests.support import run, unavailable
 
 CONFIG = """\
 ClusterName=parannot

@@ -19,11 +19,10 @@ import tomlkit
 from qiime2 import Artifact, Cache, Metadata
 
 from q2_parannot.blast import example_data as blast
-from q2_parannot.fasta import read_fasta
+from q2_parannot.files.fasta import read_fasta
 from q2_parannot.ko import example_data as ko
 from q2_parannot.profiling import example_data as profiling
-
-from ..support import PROJECT, new_folder, write_fasta
+from q2_parannot.tests.support import PROJECT, new_folder, write_fasta
 
 TASKS = 16
 

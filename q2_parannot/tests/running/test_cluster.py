@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from ..support import run
+from q2_parannot.tests.support import run
+
 from .slurm import private_slurm
 from .study import JOBS, config_from
 

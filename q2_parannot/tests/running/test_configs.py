@@ -3,9 +3,9 @@ import os
 import pytest
 from qiime2.sdk.parallel_config import get_config_from_file
 
-from q2_parannot.threads import available_cpus
+from q2_parannot.running.threads import available_cpus
+from q2_parannot.tests.support import PROJECT, run
 
-from ..support import PROJECT, run
 from .study import config_from
 
 RECIPES = sorted(path.stem for path in PROJECT.glob("recipes/parsl/*.toml"))

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from q2_parannot.ko.example_data import write_example_kofam
+from q2_parannot.tests.support import new_folder, run, unavailable
 
-from ..support import new_folder, run, unavailable
 from .study import JOBS, TASKS, config_from, kill_when, write_proteins
 
 RESULTS = "KEGG_annotations/final_results"

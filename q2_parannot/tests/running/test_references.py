@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from qiime2 import Artifact, Cache
 
-from ..support import run
+from q2_parannot.tests.support import run
 
 PADDING = 50_000_000
 

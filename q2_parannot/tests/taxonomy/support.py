@@ -6,12 +6,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
-from q2_parannot.blast.options import SearchOptions
-from q2_parannot.taxonomy.evidence import write_evidence
-from q2_parannot.taxonomy.reconcile import Settings, reconcile
-from q2_parannot.taxonomy.taxonomy_table import TaxonomyTable
-
-from ..support import gunzipped, gunzipped_lines, new_folder
+from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.taxonomy.labels.table import TaxonomyTable
+from q2_parannot.taxonomy.refinement.evidence import write_evidence
+from q2_parannot.taxonomy.refinement.reconcile import Settings, reconcile
+from q2_parannot.tests.support import gunzipped, gunzipped_lines, new_folder
 
 _RANKS = {
     "d": "domain",

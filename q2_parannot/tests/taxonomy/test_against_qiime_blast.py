@@ -6,19 +6,19 @@ from functools import cache
 
 import pytest
 
-from q2_parannot.blast.taxdump import name_key
-from q2_parannot.fasta import SequenceFile, read_fasta
-from q2_parannot.tables import rows_of
-from q2_parannot.taxonomy.cutoffs import Cutoffs
-from q2_parannot.taxonomy.decision import MODES
-from q2_parannot.taxonomy.evidence import EVIDENCE_FILE, REPORT_FILE, TAXONOMY_FILE
-from q2_parannot.taxonomy.names import GENUS, SPECIES, is_resolved
+from q2_parannot.blast.taxa.taxdump import name_key
+from q2_parannot.files.fasta import SequenceFile, read_fasta
+from q2_parannot.files.tables import rows_of
+from q2_parannot.taxonomy.labels.names import GENUS, SPECIES, is_resolved
+from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.taxonomy.references import TaxdumpReference
-from q2_parannot.taxonomy.search import choose_search
-from q2_parannot.taxonomy.taxonomy_table import TaxonomyTable
+from q2_parannot.taxonomy.refinement.decision import MODES
+from q2_parannot.taxonomy.refinement.evidence import EVIDENCE_FILE, REPORT_FILE, TAXONOMY_FILE
+from q2_parannot.taxonomy.search.choice import choose_search
+from q2_parannot.taxonomy.search.cutoffs import Cutoffs
+from q2_parannot.tests.blast.support import rows, search
+from q2_parannot.tests.support import gunzipped_lines, write_fasta
 
-from ..blast.support import rows, search
-from ..support import gunzipped_lines, write_fasta
 from .support import evidence_of, read_rows, stored_hits, unpacked
 
 MOCKS = ["mocks/mock-12", "mocks/mock-18", "mocks/mock-22"]

@@ -6,9 +6,8 @@ from qiime2 import Artifact, Cache, Metadata
 
 from q2_parannot.blast.plugin.formats import ParannotBlastHitsDirFmt
 from q2_parannot.errors import InputError
-
-from ...support import executor, qiime, saved_of_type, write_fasta
-from ..support import rows, search
+from q2_parannot.tests.blast.support import rows, search
+from q2_parannot.tests.support import executor, qiime, saved_of_type, write_fasta
 
 pytestmark = pytest.mark.plugin
 

@@ -7,11 +7,11 @@ import pytest
 from qiime2 import Artifact, Metadata
 
 from q2_parannot.errors import InputError
-from q2_parannot.fasta import read_fasta
+from q2_parannot.files.fasta import read_fasta
 from q2_parannot.functions import example_data
-from q2_parannot.ko.example_data import write_example_contigs, write_example_kofam
-
-from ...support import executor, gunzipped, gunzipped_lines, new_folder, write_fasta
+from q2_parannot.genes.example_data import write_example_contigs
+from q2_parannot.ko.example_data import write_example_kofam
+from q2_parannot.tests.support import executor, gunzipped, gunzipped_lines, new_folder, write_fasta
 
 pytestmark = pytest.mark.plugin
 

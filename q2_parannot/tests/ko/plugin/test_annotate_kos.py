@@ -9,10 +9,9 @@ from qiime2 import Artifact, Metadata
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt, KofamHitsDirFmt
-
-from ...support import executor, write_fasta
-from ..support import AMINO_ACIDS, family_member, hit_rows, search
-from ..test_database import publish
+from q2_parannot.tests.ko.kofam.test_database import publish
+from q2_parannot.tests.ko.support import AMINO_ACIDS, family_member, hit_rows, search
+from q2_parannot.tests.support import executor, write_fasta
 
 pytestmark = pytest.mark.plugin
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact
 
-from ...support import qiime, write_fasta
+from q2_parannot.tests.support import qiime, write_fasta
 
 pytestmark = pytest.mark.plugin
 

@@ -1,7 +1,8 @@
 import pytest
 from qiime2 import Cache
 
-from ...support import executor, saved_of_type
+from q2_parannot.tests.support import executor, saved_of_type
+
 from .test_annotate_kos import contents
 
 pytestmark = pytest.mark.plugin

@@ -6,9 +6,8 @@ from qiime2 import Artifact, Metadata
 from qiime2.sdk import PluginManager
 
 from q2_parannot.profiling import example_data
-
-from ...support import executor, new_folder, qiime
-from ..support import table_rows
+from q2_parannot.tests.profiling.support import table_rows
+from q2_parannot.tests.support import executor, new_folder, qiime
 
 pytestmark = pytest.mark.plugin
 ALPHA, BETA = (f"k__Bacteria|p__P|c__C|o__O|f__F|g__G|s__G_{name}" for name in ("alpha", "beta"))

@@ -4,10 +4,10 @@ from qiime2 import Artifact
 from qiime2.sdk import PluginManager
 
 from q2_parannot.errors import InputError
-from q2_parannot.fasta import read_fasta
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.tests.blast.support import as_dna, protein_families
+from q2_parannot.tests.support import executor, gunzipped_lines, write_fasta
 
-from ...blast.support import as_dna, protein_families
-from ...support import executor, gunzipped_lines, write_fasta
 from .test_refine_taxonomy import taxonomy
 
 pytestmark = pytest.mark.plugin

@@ -6,9 +6,8 @@ from qiime2 import Artifact, Metadata
 
 from q2_parannot.blast import example_data
 from q2_parannot.errors import InputError
-
-from ...support import executor, qiime
-from ..support import read_rows
+from q2_parannot.tests.support import executor, qiime
+from q2_parannot.tests.taxonomy.support import read_rows
 
 pytestmark = pytest.mark.plugin
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact
 
-from ...support import gunzipped
+from q2_parannot.tests.support import gunzipped
 
 
 @pytest.mark.parametrize(

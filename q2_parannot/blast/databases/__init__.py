@@ -1,0 +1,1 @@
+"""BLAST databases: building, linking and checking them."""

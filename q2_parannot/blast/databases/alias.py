@@ -1,0 +1,67 @@
+"""Alias files, which show BLAST part of a database without copying any of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from q2_parannot.blast.blast_plus import run_blast
+from q2_parannot.files.text import read_lines
+
+from .layout import Layout
+
+ALIAS = "target"
+
+
+class Size(NamedTuple):
+    sequences: int
+    letters: int
+
+
+def write_alias(
+    folder: Path, layout: Layout, taxids: np.ndarray | None = None, settings: Mapping[str, int] = {}
+) -> None:
+    """Programs run in `folder` can then open the database, or just these taxa, as ALIAS."""
+    lines = [f'DBLIST "{layout.prefix}"', *(f"{key} {value}" for key, value in settings.items())]
+    lists = dict(layout.list_filters)
+    if taxids is not None:
+        # Unlike -taxidlist, an alias means exactly these TaxIDs in every release of BLAST.
+        # The binary form, unlike text, can hold 0, the TaxID of records that have none.
+        lists["TAXIDLIST"] = folder / "taxids"
+        listed = np.concatenate([[2**32 - 1, len(taxids)], taxids]).astype(">u4")
+        (folder / "taxids").write_bytes(listed.tobytes())
+    for key, path in lists.items():
+        (folder / key).unlink(missing_ok=True)
+        (folder / key).symlink_to(path)
+        lines.append(f"{key} {key}")
+    layout.file(folder / ALIAS, "al").write_text("\n".join(lines) + "\n", errors="surrogateescape")
+
+
+def measure(folder: Path, layout: Layout, taxids: np.ndarray | None = None) -> Size:
+    """The size on which BLAST would base its statistics."""
+    write_alias(folder, layout, taxids)
+    said = _blastdbcmd(folder, layout, "-info")
+    counts = re.findall(r"([\d,]+) sequences; ([\d,]+) total", said)[-1]
+    return Size(*(int(count.replace(",", "")) for count in counts))
+
+
+def taxids_present(folder: Path, layout: Layout) -> np.ndarray:
+    """Ascending, and with 0 if some records have no TaxID."""
+    write_alias(folder, layout)
+    lines = _blastdbcmd(folder, layout, "-tax_info", "-outfmt", "%T").splitlines()
+    return np.unique(np.array([line for line in lines if line.isdecimal()], np.int64))
+
+
+def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
+    """As searches name them: by accession or, if IDs were not parsed, the title's first word."""
+    write_alias(folder, layout)
+    _blastdbcmd(folder, layout, "-entry", "all", "-outfmt", "%a %t", "-out", "ids")
+    for _, line in read_lines(folder / "ids"):
+        yield line.split()[line.startswith("BL_ORD_ID:")]
+
+
+def _blastdbcmd(folder: Path, layout: Layout, *options: str) -> str:
+    molecule = "nucl" if layout.nucleotide else "prot"
+    return run_blast("blastdbcmd", "-db", ALIAS, "-dbtype", molecule, *options, cwd=folder)

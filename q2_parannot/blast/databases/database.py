@@ -1,0 +1,113 @@
+"""A BLAST database: built by us and held here, or linked where it lies."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from q2_parannot.errors import InputError
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import mapped
+
+from .alias import measure, subject_ids
+from .fingerprint import fingerprint, timestamps
+from .layout import Layout, read_layout
+
+BUILT_NAME = "db"
+SUBJECTS_FILE = "subjects.arrow"
+SUBJECTS_SCHEMA = pa.schema({"id": pa.string(), "title": pa.string()})
+MOLECULES = ("nucleotide", "protein")
+
+
+class BlastDatabase(StoredFolder):
+    FORMAT = "blast-database"
+    VERSION = 1
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The molecule, size and fingerprint, which every result repeats."""
+        return self.manifest["database"]
+
+    @property
+    def nucleotide(self) -> bool:
+        return self.identity["molecule"] == "nucleotide"
+
+    @cached_property
+    def subjects(self) -> pa.Table | None:
+        """In a built database, the ID and title behind each of BLAST's subject-<row>-0."""
+        return None if "link" in self.manifest else mapped(self.folder / SUBJECTS_FILE)
+
+    def subject_ids(self) -> Iterator[str]:
+        if self.subjects is not None:
+            yield from (name for batch in self.subjects["id"].chunks for name in batch.to_pylist())
+            return
+        with scratch_folder() as scratch:
+            yield from subject_ids(scratch, self.layout())
+
+    def layout(self) -> Layout:
+        """The database's files, once they are known to be those that were linked."""
+        link = self.manifest.get("link")
+        if link is None:
+            return read_layout(quotable(self.folder.absolute() / BUILT_NAME), self.nucleotide)
+        try:
+            layout = read_layout(Path(link["path"]), self.nucleotide)
+        except InputError as error:
+            raise InputError(
+                f"The database linked at {link['path']} has changed, or cannot be seen from this "
+                f"machine. {error}"
+            ) from error
+        if (
+            timestamps(layout.files) != link["timestamps"]
+            and fingerprint(layout.files) != self.identity["sha256"]
+        ):
+            raise InputError(
+                f"The database at {link['path']} has changed since it was linked. Run "
+                "link-blast-db again."
+            )
+        return layout
+
+
+def link_database(path: Path, folder: Path, molecule: str | None = None) -> BlastDatabase:
+    """`path` is what BLAST's -db would take, or the database's alias or index file."""
+    path = path.expanduser()
+    prefix = quotable(path.parent.resolve() / re.sub(r"\.[np](al|in)$", "", path.name))
+    found = [
+        name
+        for name in MOLECULES
+        if molecule in (None, name)
+        and any(Path(f"{prefix}.{name[0]}{end}").is_file() for end in ("al", "in"))
+    ]
+    if not found:
+        raise InputError(
+            f"There is no {molecule or 'BLAST'} database named {prefix}: no .nal, .pal, .nin or "
+            ".pin file has that name. "
+            "Give the name that BLAST's -db takes, such as /data/nr. If only numbered volumes are "
+            "there, the download is unfinished."
+        )
+    if len(found) > 1:
+        raise InputError(
+            f"{prefix} names a nucleotide and a protein database. Say which molecule you mean."
+        )
+    layout = read_layout(prefix, found == ["nucleotide"])
+    link = {"path": str(prefix), "timestamps": timestamps(layout.files)}
+    return BlastDatabase.finish(
+        folder, database=identify(layout, fingerprint(layout.files)), link=link
+    )
+
+
+def identify(layout: Layout, sha256: str) -> dict[str, Any]:
+    with scratch_folder() as scratch:
+        size = measure(scratch, layout)
+    return {"molecule": MOLECULES[not layout.nucleotide], **size._asdict(), "sha256": sha256}
+
+
+def quotable(prefix: Path) -> Path:
+    if re.search(r'["\r\n]', str(prefix)):
+        raise InputError(
+            f"BLAST cannot open {str(prefix)!r}: its path has a double quote or a line break."
+        )
+    return prefix

@@ -1,0 +1,127 @@
+"""Step 3: merge the shards' hits into the list that one search would have given."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from q2_parannot.blast.taxa.taxdump import Taxdump
+from q2_parannot.files.tables import row_groups, write_parquet
+from q2_parannot.running.chunks import in_chunk_order
+
+from .plan import SearchPlan
+from .shard import SHARD_SCHEMA, ShardHits
+
+
+def gather_hits(
+    parts: Sequence[ShardHits],
+    plan: SearchPlan,
+    database: BlastDatabase,
+    taxdump: Taxdump | None,
+    folder: Path,
+) -> BlastHits:
+    parts = in_chunk_order(parts, "blast", like=plan.manifest["search"])
+    queries = plan.queries.combine_chunks()
+    subject_counts, ties_cut = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
+
+    def tables() -> Iterator[pa.Table]:
+        for first in range(0, len(parts), len(plan.shards)):
+            of_chunk = parts[first : first + len(plan.shards)]
+            shards = [row_groups(part.folder / part.FILE) for part in of_chunk]
+            for rows in merged(shards):
+                kept, tied = cut(rows, plan.options.max_targets)
+                np.maximum.at(subject_counts, kept["query"].to_numpy(), kept["rank"].to_numpy())
+                ties_cut[tied] = True
+                yield _as_hits(kept, queries, database, taxdump)
+
+    write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables())
+    outcomes = queries.append_column("subjects", [subject_counts]).append_column(
+        "ties_reach_limit", [ties_cut]
+    )
+    write_parquet(folder / QUERIES_FILE, outcomes.schema, [outcomes])
+    return BlastHits.finish(
+        folder,
+        database=plan.manifest["database"],
+        search=plan.manifest["search"],
+        queries=len(queries),
+        queries_without_hits=int((subject_counts == 0).sum()),
+        queries_whose_ties_reach_limit=int(ties_cut.sum()),
+    )
+
+
+def merged(shards: list[Iterator[pa.Table]]) -> Iterator[pa.Table]:
+    """Tables of whole queries in BLAST's order, with each subject's `rank` from 1.
+
+    The shards are in database order. Only a batch or two of each is held at a time.
+    """
+    held = [SHARD_SCHEMA.empty_table() for _ in shards]
+    # The query that each shard has been read as far as; more of its rows may follow.
+    reached = np.full(len(shards), -np.inf)
+    while reached.min() < np.inf:
+        behind = int(reached.argmin())
+        if (batch := next(shards[behind], None)) is None:
+            reached[behind] = np.inf
+        else:
+            held[behind] = pa.concat_tables([held[behind], batch])
+            reached[behind] = batch["query"][-1].as_py()
+        ends = [int(np.searchsorted(table["query"].to_numpy(), reached.min())) for table in held]
+        if any(ends):
+            yield _in_order([table[:end] for table, end in zip(held, ends, strict=True)])
+            held = [table[end:] for table, end in zip(held, ends, strict=True)]
+
+
+def _in_order(tables: list[pa.Table]) -> pa.Table:
+    rows = pa.concat_tables(tables)
+    shard = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    query, place, evalue, score = (
+        rows[name].to_numpy() for name in ("query", "place", "rank_evalue", "rank_score")
+    )
+    # Of equal subjects BLAST puts the last in the database first. The sort is stable, so
+    # within a shard they stay as BLAST had them.
+    order = np.lexsort((-shard, -score, evalue, query)) if len(tables) > 1 else np.arange(len(rows))
+    query, place, shard = query[order], place[order], shard[order]
+    new_subject = np.diff(np.stack([query, place, shard]), prepend=-1).any(axis=0)
+    subject = new_subject.cumsum()
+    return rows.take(order).append_column(
+        "rank", [subject - subject[np.searchsorted(query, query)] + 1]
+    )
+
+
+def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
+    """The rows of each query's best subjects, and the queries whose next subject is as good."""
+    query, rank, score = (rows[name].to_numpy() for name in ("query", "rank", "rank_score"))
+    first_dropped = np.flatnonzero((rank[1:] == limit + 1) & (rank[:-1] == limit)) + 1
+    return rows.filter(rank <= limit), query[
+        first_dropped[score[first_dropped] == score[first_dropped - 1]]
+    ]
+
+
+def _as_hits(
+    rows: pa.Table, queries: pa.Table, database: BlastDatabase, taxdump: Taxdump | None
+) -> pa.Table:
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    columns |= {name: queries[name].take(rows["query"]) for name in queries.column_names}
+    columns["sseqid"] = rows["saccver"]
+    if database.subjects is not None:
+        columns["sseqid"], columns["stitle"] = _restored(rows["saccver"], database.subjects)
+    columns["staxids"] = pc.if_else(pc.equal(rows["staxids"], "0"), None, rows["staxids"])
+    names = taxdump.names(rows["staxid"].to_numpy()) if taxdump else [pa.nulls(len(rows))] * 2
+    columns["ssciname"], columns["scomname"] = names
+    return pa.table([columns[name] for name in HITS_SCHEMA.names], HITS_SCHEMA.names).cast(
+        HITS_SCHEMA
+    )
+
+
+def _restored(names: pa.ChunkedArray, subjects: pa.Table) -> list[pa.Array]:
+    """The IDs and titles that a built database's records were given."""
+    distinct = names.combine_chunks().dictionary_encode()
+    rows = [int(name.split("-")[1]) for name in distinct.dictionary.to_pylist()]
+    # One by one, as `take` would first copy the whole table.
+    return [
+        pa.array([column[row].as_py() for row in rows], pa.string()).take(distinct.indices)
+        for column in subjects.columns
+    ]

@@ -1,0 +1,92 @@
+"""The options of a search, which every task of the grid shares."""
+
+from dataclasses import dataclass, replace
+
+from q2_parannot.errors import InputError, check_percentages
+
+# By whether the query and the database are nucleotide.
+PROGRAMS = {
+    (True, True): "blastn",
+    (False, False): "blastp",
+    (True, False): "blastx",
+    (False, True): "tblastn",
+}
+TASKS = {
+    "blastn": ("megablast", "dc-megablast", "blastn", "blastn-short", "rmblastn"),
+    "blastp": ("blastp", "blastp-fast", "blastp-short"),
+    "blastx": ("blastx", "blastx-fast"),
+    "tblastn": ("tblastn", "tblastn-fast"),
+}
+STRANDS = ("both", "plus", "minus")
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """None leaves an option to BLAST."""
+
+    program: str | None = None
+    task: str | None = None
+    evalue: float = 10.0
+    max_targets: int = 500
+    word_size: int | None = None
+    mask_low_complexity: bool | None = None
+    min_identity: float | None = None
+    min_hsp_coverage: float | None = None
+    strand: str | None = None
+    genetic_code: int | None = None
+
+    def settled(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
+        """With the program and task named, once every option is known to suit them."""
+        program = PROGRAMS[nucleotide_query, nucleotide_database]
+        if self.program not in (None, program):
+            query, database = (
+                ("protein", "nucleotide")[n] for n in (nucleotide_query, nucleotide_database)
+            )
+            raise InputError(
+                f"{query.title()} queries and a {database} database need {program}, not "
+                f"{self.program}."
+            )
+        if self.task not in (None, *TASKS[program]):
+            raise InputError(
+                f"The tasks of {program} are {', '.join(TASKS[program])}; not {self.task}."
+            )
+        if self.evalue <= 0:
+            raise InputError("The E-value limit must be above 0.")
+        check_percentages(identity=self.min_identity)
+        for name, programs in {
+            "min_identity": ["blastn"],
+            "strand": ["blastn", "blastx"],
+            "genetic_code": ["blastx", "tblastn"],
+        }.items():
+            if getattr(self, name) is not None and program not in programs:
+                raise InputError(f"{name} applies to {' and '.join(programs)}, not to {program}.")
+        return replace(self, program=program, task=self.task or TASKS[program][0])
+
+    def search_depth(self, shard_count: int) -> int:
+        """The subjects to ask each shard for. One more than is kept shows whether a tie was cut.
+
+        blastn also applies its limit before final scoring, where a tight one can lose the best
+        hit, so its shards share a wider one. The other programs keep 1,050 there anyway.
+        """
+        wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
+        return max(self.max_targets + 1, wide)
+
+    def arguments(self, shard_count: int = 1) -> list[object]:
+        masking = (
+            None if self.mask_low_complexity is None else ("no", "yes")[self.mask_low_complexity]
+        )
+        flags = {
+            "-task": self.task,
+            "-evalue": self.evalue,
+            "-max_target_seqs": self.search_depth(shard_count),
+            "-word_size": self.word_size,
+            "-dust" if self.program == "blastn" else "-seg": masking,
+            "-perc_identity": self.min_identity,
+            "-qcov_hsp_perc": self.min_hsp_coverage,
+            "-strand": self.strand,
+            "-query_gencode" if self.program == "blastx" else "-db_gencode": self.genetic_code,
+        }
+        return [
+            self.program,
+            *(item for flag in flags.items() if flag[1] is not None for item in flag),
+        ]

@@ -1,0 +1,166 @@
+"""Step 1: check a search, and cut it into query chunks and database shards."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import islice, pairwise
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from q2_parannot.blast.blast_plus import blast_version_text, run_blast
+from q2_parannot.blast.databases.alias import ALIAS, Size, measure, write_alias
+from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.databases.layout import Layout
+from q2_parannot.blast.taxa.taxdump import Taxdump
+from q2_parannot.errors import InputError, ProgramError
+from q2_parannot.files.fasta import SequenceFile, format_record
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import batched, mapped, write_mappable
+
+from .options import SearchOptions
+from .restriction import resolve_restriction
+
+QUERIES_SCHEMA = pa.schema({"qseqid": pa.string(), "qlen": pa.int64()})
+_QUERIES_FILE = "queries.arrow"
+_TAXIDS_FILE = "taxids.npy"
+
+# Automatic sizes: a shard fits a small node's memory, and a task takes roughly half a minute
+# or more, so that starting it costs little.
+SHARD_BYTES = 4e9
+TASK_CELLS = 1e12  # query letters times database letters
+SEEDED_TASK_CELLS = 3e13  # for megablast and other long words
+MOST_TASKS = 2000
+
+
+class SearchPlan(StoredFolder):
+    FORMAT = "blast-plan"
+    VERSION = 1
+
+    @property
+    def options(self) -> SearchOptions:
+        return SearchOptions(**self.manifest["search"]["options"])
+
+    @property
+    def searched(self) -> Size:
+        return Size(**self.manifest["search"]["searched"])
+
+    @property
+    def shards(self) -> list[tuple[int, int]]:
+        """Ranges of record numbers in the database, from 0, each short of its end."""
+        return list(pairwise(self.manifest["shard_bounds"]))
+
+    def position(self, chunk: int, shard: int) -> dict[str, int]:
+        """A task's place among all, in which each chunk's shards are together."""
+        shards = len(self.shards)
+        return {"number": chunk * shards + shard, "chunks": self.manifest["chunks"] * shards}
+
+    @property
+    def queries(self) -> pa.Table:
+        return mapped(self.folder / _QUERIES_FILE)
+
+    @property
+    def taxids(self) -> np.ndarray | None:
+        """The TaxIDs to search, if it is restricted."""
+        restricted = self.manifest["search"]["restriction"]
+        return np.load(self.folder / _TAXIDS_FILE, allow_pickle=False) if restricted else None
+
+
+class QueryChunk(StoredFolder):
+    """Consecutive queries. BLAST calls each q<row>, by its row among the plan's queries."""
+
+    FORMAT = "blast-query-chunk"
+    VERSION = 1
+    FILE = "queries.fasta"
+
+
+def plan_search(
+    query: SequenceFile,
+    database: BlastDatabase,
+    options: SearchOptions,
+    new_folder: Callable[[], Path],
+    *,
+    taxdump: Taxdump | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    chunk_size: int | None = None,
+    shard_count: int | None = None,
+) -> tuple[SearchPlan, list[QueryChunk]]:
+    options = options.settled(query.nucleotide, database.nucleotide)
+    version, layout = blast_version_text(), database.layout()
+    folder = new_folder()
+    lengths = ((record.id, len(record.sequence)) for record in query.records())
+    write_mappable(folder / _QUERIES_FILE, QUERIES_SCHEMA, batched(lengths, QUERIES_SCHEMA))
+    queries = mapped(folder / _QUERIES_FILE)
+
+    searched, restriction = Size(database.identity["sequences"], database.identity["letters"]), None
+    with scratch_folder() as scratch:
+        _try_options(options, layout, query.nucleotide, scratch)
+        if include or exclude:
+            taxids, restriction = resolve_restriction(include, exclude, taxdump, layout, scratch)
+            np.save(folder / _TAXIDS_FILE, taxids)
+            searched = measure(scratch, layout, taxids)
+
+    searched_bytes = searched.letters / (4 if database.nucleotide else 1)
+    bounds = _shard_bounds(layout, shard_count or max(1, ceil(searched_bytes / SHARD_BYTES)))
+    if chunk_size:
+        chunk_count = ceil(len(queries) / chunk_size)
+    else:
+        cells = float(queries["qlen"].to_numpy().sum()) * searched.letters
+        chunk_count = min(len(queries), _chunks_for(cells, options, len(bounds) - 1))
+    chunks = list(_write_chunks(query, len(queries), max(1, chunk_count), new_folder))
+    search = {
+        "options": asdict(options),
+        "blast": version,
+        "searched": searched._asdict(),
+        "restriction": restriction,
+        "taxdump_sha256": taxdump and taxdump.manifest["sha256"],
+    }
+    plan = SearchPlan.finish(
+        folder, database=database.identity, search=search, shard_bounds=bounds, chunks=len(chunks)
+    )
+    return plan, chunks
+
+
+def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scratch: Path) -> None:
+    """Let BLAST object now, on one record, rather than in every task."""
+    write_alias(scratch, layout, settings={"FIRST_OID": 1, "LAST_OID": 1})
+    (scratch / "trial").write_bytes(format_record("trial", b"ACGT" if nucleotide else b"MKLV"))
+    try:
+        run_blast(*options.arguments(), "-query", "trial", "-db", ALIAS, "-outfmt", 6, cwd=scratch)
+    except ProgramError as error:
+        raise InputError(f"BLAST refuses this search. {error}") from error
+
+
+def _shard_bounds(layout: Layout, count: int) -> list[int]:
+    """Record numbers that cut the database into about equal numbers of letters."""
+    # BLAST numbers records through its volumes in the order of their names.
+    volumes = [
+        layout.volumes[prefix] for prefix in sorted(layout.volumes, key=lambda path: path.name)
+    ]
+    records = np.cumsum([0, *(volume.sequences for volume in volumes)])
+    letters = np.cumsum([0, *(volume.letters for volume in volumes)])
+    count = min(count, int(records[-1]))
+    inner = np.interp(np.linspace(0, letters[-1], count + 1)[1:-1], letters, records)
+    return sorted({0, *map(round, inner.tolist()), int(records[-1])})
+
+
+def _chunks_for(cells: float, options: SearchOptions, shard_count: int) -> int:
+    seeded = options.task == "megablast" or (options.word_size or 0) >= 16
+    tasks = min(MOST_TASKS, cells / (SEEDED_TASK_CELLS if seeded else TASK_CELLS))
+    return ceil(tasks / shard_count)
+
+
+def _write_chunks(
+    query: SequenceFile, total: int, count: int, new_folder: Callable[[], Path]
+) -> Iterator[QueryChunk]:
+    records = enumerate(query.records())
+    for number in range(count):
+        first, end = total * number // count, total * (number + 1) // count
+        folder = new_folder()
+        with (folder / QueryChunk.FILE).open("wb") as file:
+            for row, record in islice(records, end - first):
+                file.write(format_record(f"q{row}", record.sequence))
+        yield QueryChunk.finish(folder, number=number, queries=end - first)

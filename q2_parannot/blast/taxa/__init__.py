@@ -1,0 +1,1 @@
+"""NCBI's taxonomy: importing it, and looking things up in it."""

@@ -1,0 +1,155 @@
+"""NCBI's taxonomy, offline: names, lineages and clades."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import mapped, row_groups, rows_of
+
+TAXA_FILE = "taxa.arrow"  # sorted by TaxID; `parent` is a row number
+NAMES_FILE = "names.parquet"
+RETIRED_FILE = (
+    "retired.arrow"  # sorted by TaxID; `successor` is a row number, or UNKNOWN if deleted
+)
+UNKNOWN = -1
+
+# NCBI's top rank was "superkingdom" until March 2025.
+_DOMAIN_RANKS = ("superkingdom", "domain", "acellular root")
+
+
+class Taxon(NamedTuple):
+    taxid: int
+    rank: str
+    name: str
+    common_name: str | None
+
+
+class Taxdump(StoredFolder):
+    """Wherever a TaxID is taken, one that was merged stands for its successor."""
+
+    FORMAT = "taxdump"
+    VERSION = 1
+
+    @cached_property
+    def _taxa(self) -> pa.Table:
+        return mapped(self.folder / TAXA_FILE)
+
+    @cached_property
+    def _retired(self) -> pa.Table:
+        return mapped(self.folder / RETIRED_FILE)
+
+    def known(self, taxids: npt.ArrayLike) -> np.ndarray:
+        return self._rows(taxids) != UNKNOWN
+
+    def lineage(self, taxid: int) -> list[Taxon]:
+        """From just below the root down to the taxon; empty if it is deleted or unknown.
+
+        The top rank is "domain" in dumps of any age, for viruses too.
+        """
+        parents = self._taxa["parent"].to_numpy()
+        [row] = self._rows([taxid])
+        rows = []
+        while row != UNKNOWN and parents[row] != row:
+            rows.append(row)
+            row = parents[row]
+        return [self._taxon(row) for row in reversed(rows)]
+
+    def names(self, taxids: npt.ArrayLike) -> tuple[pa.Array, pa.Array]:
+        """Scientific and common names, null where there is none."""
+        rows = self._rows(taxids)
+        taxa = self._taxa.take(pa.array(rows, mask=rows == UNKNOWN))
+        return taxa["name"], taxa["common_name"]
+
+    def within(self, taxids: npt.ArrayLike, clade: int) -> np.ndarray:
+        """Which TaxIDs are the clade or lie below it."""
+        parents = self._taxa["parent"].to_numpy()
+        [top], rows = self._rows([clade]), self._rows(taxids)
+        inside = np.zeros(len(rows), bool)
+        climbing = np.flatnonzero(rows != UNKNOWN)
+        rows = rows[climbing]
+        while len(rows):
+            inside[climbing[rows == top]] = True
+            onward = (rows != top) & (parents[rows] != rows)
+            climbing, rows = climbing[onward], parents[rows[onward]]
+        return inside
+
+    def find(self, text: str) -> Taxon:
+        """The one taxon meant by a TaxID or a name, in any case."""
+        text = " ".join(text.split())
+        if text.isdecimal():
+            return self._find_taxid(int(text))
+        taxids = self.taxids_named([name_key(text)]).get(name_key(text), [])
+        if not taxids:
+            raise InputError(
+                f"The taxon {text!r} is unknown to this taxdump. Check its spelling, or give its "
+                "TaxID. Put spaces, not commas, between taxa."
+            )
+        if len(taxids) > 1:
+            raise InputError(
+                f"The name {text!r} is ambiguous. Give one of these TaxIDs: "
+                f"{first_few(map(self._describe, taxids))}."
+            )
+        return self._find_taxid(taxids[0])
+
+    def taxids_named(self, keys: Collection[str]) -> dict[str, list[int]]:
+        """The taxa with each name, as `name_key` spells it. Scientific names hide synonyms."""
+        wanted = pa.array(list(keys), pa.string())
+        scientific: defaultdict[str, set[int]] = defaultdict(set)
+        other: defaultdict[str, set[int]] = defaultdict(set)
+        for names in row_groups(self.folder / NAMES_FILE):
+            for name, taxid, is_scientific in rows_of(
+                names.filter(pc.is_in(names["name"], wanted))
+            ):
+                (scientific if is_scientific else other)[name].add(taxid)
+        return {name: sorted(taxids) for name, taxids in (other | scientific).items()}
+
+    def _find_taxid(self, taxid: int) -> Taxon:
+        [row] = self._rows([min(taxid, 2**62)])
+        if row == UNKNOWN:
+            fate = (
+                "was deleted from"
+                if taxid in self._retired["taxid"].to_numpy()
+                else "is unknown to"
+            )
+            raise InputError(f"TaxID {taxid} {fate} this taxdump. Give a current TaxID or a name.")
+        return self._taxon(row)
+
+    def _describe(self, taxid: int) -> str:
+        lineage = self.lineage(taxid)
+        context = [
+            taxon.name for taxon in lineage[:-1] if taxon.rank == "domain" or taxon == lineage[-2]
+        ]
+        return f"{taxid} ({self._find_taxid(taxid).rank} in {' > '.join(context) or 'the root'})"
+
+    def _taxon(self, row: int) -> Taxon:
+        taxid, rank, name, common = (self._taxa[column][row].as_py() for column in Taxon._fields)
+        return Taxon(taxid, "domain" if rank in _DOMAIN_RANKS else rank, name, common)
+
+    def _rows(self, taxids: npt.ArrayLike) -> np.ndarray:
+        wanted = np.asarray(taxids, np.int64)
+        rows = positions_in(self._taxa["taxid"].to_numpy(), wanted)
+        retired = positions_in(self._retired["taxid"].to_numpy(), wanted)
+        follow = (rows == UNKNOWN) & (retired != UNKNOWN)
+        rows[follow] = self._retired["successor"].to_numpy()[retired[follow]]
+        return rows
+
+
+def name_key(name: str) -> str:
+    """The same for spellings that differ only in case, or in underscores for spaces."""
+    return " ".join(name.replace("_", " ").lower().split())
+
+
+def positions_in(ascending: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted value stands, or UNKNOWN."""
+    if not len(ascending):
+        return np.full(len(wanted), UNKNOWN)
+    positions = np.searchsorted(ascending, wanted).clip(max=len(ascending) - 1)
+    return np.where(ascending[positions] == wanted, positions, UNKNOWN)

@@ -1,0 +1,92 @@
+"""FASTA files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from q2_parannot.errors import InputError
+
+from .text import read_lines
+
+NUCLEOTIDES = b"ACGTUNRYSWKMBDHV"
+AMINO_ACIDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
+
+
+class Record(NamedTuple):
+    number: int  # from 1
+    header: str  # without ">"
+    sequence: bytes  # upper case, without white space
+
+    @property
+    def id(self) -> str:
+        return self.header.split(maxsplit=1)[0]
+
+    def error(self, path: Path, problem: str) -> InputError:
+        return InputError(f"{path}, record {self.number} ({self.id[:80]}): {problem}")
+
+    def check_letters(self, path: Path, allowed: bytes, alphabet: str) -> None:
+        if strays := self.sequence.translate(None, allowed):
+            letter = strays.decode(errors="replace")[0]
+            position = self.sequence.index(strays[:1]) + 1
+            raise self.error(
+                path,
+                f"{letter!r} at position {position} is not {alphabet}. "
+                "Remove gaps, digits and other symbols from the sequence.",
+            )
+
+
+def read_fasta(path: Path, stop_after: int | None = None) -> Iterator[Record]:
+    """Stream a file's records.
+
+    A record of more than `stop_after` letters comes cut short and ends the stream, so that a
+    caller can refuse a chromosome without reading it.
+    """
+    number, header, length = 0, "", 0
+    pieces: list[bytes] = []
+
+    def finished() -> Record:
+        record = Record(number, header, b"".join(pieces).upper())
+        if not record.sequence:
+            raise record.error(path, "there is no sequence. Remove the record.")
+        return record
+
+    for line_number, line in read_lines(path):
+        line = line.lstrip("\ufeff \t")  # joined files keep their byte-order marks
+        if line.startswith(">"):
+            if number:
+                yield finished()
+            number, header, length, pieces = number + 1, line[1:].strip(), 0, []
+            if not header:
+                raise InputError(f"{path}, line {line_number}: record {number} needs a name.")
+        elif number:
+            pieces.append("".join(line.split()).encode())
+            length += len(pieces[-1])
+            if stop_after is not None and length > stop_after:
+                break
+        elif line:
+            raise InputError(
+                f"{path}, line {line_number}: found {line[:40]!r} before any '>' header. "
+                "Is this a FASTA file? If so, remove what stands above its first header."
+            )
+    if number:
+        yield finished()
+
+
+class SequenceFile(NamedTuple):
+    """A FASTA file whose kind of molecule is known."""
+
+    path: Path
+    nucleotide: bool
+
+    def records(self, stop_after: int | None = None) -> Iterator[Record]:
+        """As `read_fasta`, with every letter checked."""
+        for record in read_fasta(self.path, stop_after):
+            if self.nucleotide:
+                record.check_letters(self.path, NUCLEOTIDES, "a nucleotide")
+            else:
+                record.check_letters(self.path, AMINO_ACIDS, "an amino acid")
+            yield record
+
+
+def format_record(header: str, sequence: bytes) -> bytes:
+    return b">%b\n%b\n" % (header.encode(), sequence)

@@ -1,0 +1,1 @@
+"""KEGG's modules and pathways: fetching, parsing and storing their definitions."""

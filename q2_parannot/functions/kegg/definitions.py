@@ -1,0 +1,113 @@
+"""KEGG's module definitions and pathways: importing and storing them."""
+
+import hashlib
+import json
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.folders import files_like, only_file
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import batched, rows_of, write_parquet
+
+from .files import Membership, Module, holds_modules, read_hierarchy, read_modules
+from .module_grammar import Node, names_in, parse
+
+MODULES_FILE = "modules.parquet"
+_PATHWAYS_FILE = "pathways.parquet"
+
+
+class KeggDefinitions(StoredFolder):
+    FORMAT = "kegg-definitions"
+    VERSION = 1
+
+    @property
+    def modules(self) -> list[Module]:
+        return [Module(*row) for row in self._rows(MODULES_FILE, "modules", "a table of modules")]
+
+    @property
+    def memberships(self) -> list[Membership]:
+        return [Membership(*row) for row in self._rows(_PATHWAYS_FILE, "pathways", "ko00001.keg")]
+
+    def _rows(self, file: str, kind: str, source: str) -> list[tuple]:
+        if rows := list(rows_of(pq.read_table(self.folder / file))):
+            return rows
+        raise InputError(f"These definitions have no {kind}. Import a folder with {source}.")
+
+
+def requirements(modules: list[Module]) -> dict[str, Node]:
+    """Each module's parsed definition, after those of the modules that it names."""
+    parsed = {module.module: _required(module) for module in modules}
+    inner = {name: {n for n in names_in(node) if n[0] == "M"} for name, node in parsed.items()}
+    for name, named in inner.items():
+        if unknown := sorted(named - parsed.keys()):
+            raise ValueError(f"{name} needs {first_few(unknown)}, which is not defined")
+    try:
+        return {name: parsed[name] for name in TopologicalSorter(inner).static_order()}
+    except CycleError as error:
+        raise ValueError(f"{first_few(error.args[1])} are defined by each other") from None
+
+
+def _required(module: Module) -> Node:
+    try:
+        if (node := parse(module.definition)) is None:
+            raise ValueError("it requires no KO")
+    except ValueError as error:
+        raise ValueError(f"in the definition of {module.module}, {error}") from None
+    return node
+
+
+def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
+    module_files = sorted(
+        {
+            file
+            for pattern in ("*[Mm]odule*.[tc]sv", "*[Mm]odule*.txt", "module", "modules")
+            for file in files_like(source, pattern)
+        }
+    )
+    # Such as KEGG's list of links. If all are like that, reading them will say what is wrong.
+    module_files = list(filter(holds_modules, module_files)) or module_files
+    hierarchy = only_file(source, "ko00001*") or only_file(source, "*.keg")
+    if not (module_files or hierarchy):
+        raise InputError(
+            f"{source} has neither modules (a .tsv, .csv or .txt file with 'module' in its name) "
+            "nor the KO hierarchy (ko00001.keg or ko00001.json)."
+        )
+    modules = _checked_modules(module_files)
+    memberships = read_hierarchy(hierarchy) if hierarchy else []
+    _write(folder / MODULES_FILE, Module._fields, modules)
+    _write(folder / _PATHWAYS_FILE, Membership._fields, memberships)
+    identity = {
+        "modules": len(modules),
+        "pathways": len({membership.pathway for membership in memberships}),
+        "sha256": hashlib.sha256(json.dumps([modules, memberships]).encode()).hexdigest(),
+    }
+    return KeggDefinitions.finish(folder, definitions=identity)
+
+
+def _checked_modules(files: list[Path]) -> list[Module]:
+    modules: dict[str, Module] = {}
+    for file in files:
+        for number, module in read_modules(file):
+            try:
+                if not module.module:
+                    raise ValueError("the module has no ID")
+                if modules.setdefault(module.module, module) != module:
+                    raise ValueError(f"{module.module} is defined twice, differently")
+                _required(module)
+            except ValueError as error:
+                raise InputError(f"{file}, line {number}: {error}. Correct or remove it.") from None
+    try:
+        if files and not requirements(list(modules.values())):
+            raise ValueError("there is no module")
+    except ValueError as error:
+        raise InputError(f"{first_few(files)}: {error}. Use a complete file.") from None
+    return sorted(modules.values())
+
+
+def _write(path: Path, columns: tuple[str, ...], rows: list) -> None:
+    schema = pa.schema(dict.fromkeys(columns, pa.string()))
+    write_parquet(path, schema, batched(rows, schema))

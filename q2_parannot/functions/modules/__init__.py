@@ -1,0 +1,1 @@
+"""Module completeness: the scores and their report."""

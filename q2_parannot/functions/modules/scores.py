@@ -1,0 +1,173 @@
+"""How complete each KEGG module is in each sample. The rule is in docs/functions.md."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.abundances import Abundances
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import batched, write_parquet
+from q2_parannot.functions.kegg.definitions import MODULES_FILE, KeggDefinitions, requirements
+from q2_parannot.functions.kegg.module_grammar import Node, names_in, steps_of
+from q2_parannot.functions.ko_tables import Assessable, ko_names
+
+COMPLETENESS_FILE = "completeness.parquet"
+COMPLETENESS_SCHEMA = pa.schema(
+    {
+        "sample_id": pa.string(),
+        "module": pa.string(),
+        "name": pa.string(),
+        "completeness": pa.float64(),
+        "possible_completeness": pa.float64(),
+        "steps": pa.int32(),
+        "complete_steps": pa.int32(),
+        "missing_steps": pa.string(),
+        "missing_kos": pa.string(),
+        "unassessable_steps": pa.string(),
+        "unassessable_kos": pa.string(),
+    }
+)
+
+
+class ModuleCompleteness(StoredFolder):
+    """A row for each module in each sample, by module."""
+
+    FORMAT = "module-completeness"
+    VERSION = 1
+
+    @property
+    def modules(self) -> pa.Table:
+        return pq.read_table(self.folder / MODULES_FILE)
+
+    @property
+    def sample_ids(self) -> list[str]:
+        return self.manifest["samples"]
+
+    def matrix(self, column: str) -> np.ndarray:
+        """Modules by samples."""
+        values = pq.read_table(self.folder / COMPLETENESS_FILE, columns=[column])[column]
+        return values.to_numpy().reshape(len(self.modules), len(self.sample_ids))
+
+
+class Score(NamedTuple):
+    found: Fraction
+    possible: Fraction  # if every KO that could not be assessed were there
+    missing: frozenset[str] = frozenset()  # on the route that could come closest
+    unassessable: frozenset[str] = frozenset()  # on the same
+
+
+PRESENT = Score(Fraction(1), Fraction(1))
+
+
+def score(node: Node, known: Mapping[str, Score]) -> Score:
+    """The parts of a route or a complex weigh the same; of alternatives, the best counts."""
+    if isinstance(node, str):
+        return known[node]
+    parts = [score(part, known) for part in node.parts]
+    if node.operator != ",":
+        return _all_of(parts)
+    closest = max(parts, key=lambda part: (part.possible, part.found))
+    return closest._replace(found=max(part.found for part in parts))
+
+
+def _all_of(parts: list[Score]) -> Score:
+    found, possible, missing, unassessable = zip(*parts, strict=True)
+    return Score(
+        Fraction(sum(found), len(parts)),
+        Fraction(sum(possible), len(parts)),
+        frozenset().union(*missing),
+        frozenset().union(*unassessable),
+    )
+
+
+class _Outcomes(NamedTuple):
+    """Samples with the same KOs score the same, so each distinct case is worked out once."""
+
+    cases: list
+    case_of_sample: np.ndarray
+
+
+def score_modules(
+    table: Abundances, definitions: KeggDefinitions, assessable: Assessable | None, folder: Path
+) -> ModuleCompleteness:
+    """Without `assessable`, every KO that is not in the table counts as absent."""
+    present: dict[str, np.ndarray] = {}
+    for ko, row in zip(ko_names(table), table.values, strict=True):
+        present[ko] = present.get(ko, False) | (row.toarray()[0] > 0)
+    nowhere = np.zeros(len(table.samples), bool)
+    outcomes: dict[str, _Outcomes] = {}
+
+    def of_name(name: str) -> _Outcomes:
+        if name in outcomes:
+            return outcomes[name]
+        alone = frozenset([name])
+        unseen = Score(Fraction(0), Fraction(0), missing=alone)
+        if assessable and name not in assessable.kos:
+            unseen = Score(Fraction(0), Fraction(1), unassessable=alone)
+        return _Outcomes([unseen, PRESENT], present.get(name, nowhere).astype(int))
+
+    def of_step(step: Node) -> _Outcomes:
+        names = list(dict.fromkeys(names_in(step)))
+        cases, case_of_sample = _together(list(map(of_name, names)))
+        scores = [score(step, dict(zip(names, case, strict=True))) for case in cases]
+        return _Outcomes(scores, case_of_sample)
+
+    required = requirements(definitions.modules)
+    details = {}
+    for module, node in required.items():
+        steps = steps_of(node)
+        cases, case_of_sample = _together(list(map(of_step, steps)))
+        outcomes[module] = whole = _Outcomes(list(map(_all_of, cases)), case_of_sample)
+        texts = list(map(str, steps))
+        details[module] = [
+            _columns(texts, *pair, assessable is not None)
+            for pair in zip(cases, whole.cases, strict=True)
+        ]
+
+    def rows() -> Iterator[tuple]:
+        for module, _, name, _ in definitions.modules:
+            for sample_id, case in zip(table.samples, outcomes[module].case_of_sample, strict=True):
+                yield sample_id, module, name, *details[module][case]
+
+    schema = COMPLETENESS_SCHEMA
+    write_parquet(folder / COMPLETENESS_FILE, schema, batched(rows(), schema))
+    shutil.copyfile(definitions.folder / MODULES_FILE, folder / MODULES_FILE)
+    return ModuleCompleteness.finish(
+        folder,
+        definitions=definitions.manifest["definitions"],
+        database=assessable and assessable.stamp,
+        samples=list(table.samples),
+    )
+
+
+def _together(parts: list[_Outcomes]) -> _Outcomes:
+    """Each combination of the parts' cases that some sample has."""
+    numbers = np.stack([part.case_of_sample for part in parts], axis=1)
+    combinations, case_of_sample = np.unique(numbers, axis=0, return_inverse=True)
+    cases = [
+        [part.cases[number] for part, number in zip(parts, row, strict=True)]
+        for row in combinations.tolist()
+    ]
+    return _Outcomes(cases, case_of_sample.ravel())
+
+
+def _columns(texts: list[str], steps: list[Score], whole: Score, assessed: bool) -> tuple:
+    """A row of COMPLETENESS_SCHEMA from `completeness` on."""
+    named = list(zip(texts, steps, strict=True))
+    uncertain = "; ".join(text for text, step in named if step.found < step.possible == 1)
+    return (
+        float(whole.found),
+        float(whole.possible) if assessed else None,
+        len(steps),
+        sum(step.found == 1 for step in steps),
+        "; ".join(text for text, step in named if step.possible < 1),
+        ",".join(sorted(whole.missing)),
+        uncertain if assessed else None,
+        ",".join(sorted(whole.unassessable)) if assessed else None,
+    )

@@ -1,0 +1,1 @@
+"""Finding the genes of contigs and genomes, and translating them."""

@@ -1,0 +1,34 @@
+"""The semantic types that pass between the steps of call-genes, and their formats."""
+
+from q2_types.feature_data import FeatureData
+from q2_types.feature_data_mag import MAG
+from q2_types.per_sample_sequences import Contigs, MAGs
+from q2_types.sample_data import SampleData
+from qiime2.plugin import SemanticType
+
+from q2_parannot.framework.formats import StoredFormat
+from q2_parannot.genes.assemblies import ContigChunk
+from q2_parannot.genes.calling import ChunkGenes
+
+ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG]
+
+ParannotContigChunk = SemanticType("ParannotContigChunk")
+ParannotContigChunkGenes = SemanticType("ParannotContigChunkGenes")
+
+
+class ParannotContigChunkDirFmt(StoredFormat[ContigChunk]):
+    """Inside call-genes: the contigs of one task."""
+
+    STORED = ContigChunk
+
+
+class ParannotContigChunkGenesDirFmt(StoredFormat[ChunkGenes]):
+    """Inside call-genes: the genes of one task."""
+
+    STORED = ChunkGenes
+
+
+STORED_TYPES = {
+    ParannotContigChunk: ParannotContigChunkDirFmt,
+    ParannotContigChunkGenes: ParannotContigChunkGenesDirFmt,
+}

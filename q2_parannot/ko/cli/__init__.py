@@ -1,0 +1,1 @@
+"""The `pkofamscan` command, which needs no QIIME 2."""

@@ -1,0 +1,107 @@
+"""Searching chunks on this machine without QIIME 2, keeping what a killed run could reuse."""
+
+import hashlib
+import json
+import os
+import shlex
+import sysconfig
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from q2_parannot import __version__
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.ko.inputs.split import ProteinChunk
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.kofam.folder import import_kofam, locate
+from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
+from q2_parannot.lazy import pyhmmer
+from q2_parannot.running.tasks import finished, run_tasks
+
+
+def prepared_database(source: Path, kept: Path) -> KofamDatabase:
+    ko_list, profiles = locate(source)
+    files = [ko_list, profiles, *sorted(profiles.glob("*"))]
+    key = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    if not (folder := _place(kept, key)).exists():
+        _make(folder, partial(import_kofam, source))
+    return KofamDatabase(folder)
+
+
+def search_chunks(
+    chunks: list[ProteinChunk],
+    database: KofamDatabase,
+    record_count: int,
+    coverage: Coverage | None,
+    kept: Path,
+    cpus: int,
+    threads: int,
+) -> list[ChunkHits]:
+    folders = []
+    for chunk in chunks:
+        content = hashlib.sha256((chunk.folder / chunk.FILE).read_bytes()).hexdigest()
+        key = [content, chunk.manifest, database.identity, record_count, coverage]
+        folders.append(_place(kept, key))
+    earlier = set(filter(Path.exists, folders))
+    workers = max(1, min(cpus // threads, len(chunks) - len(earlier)))
+    settings = (database.folder, record_count, coverage, cpus // workers)
+    with _workers(workers) as submit:
+        starts = [
+            partial(finished, folder)
+            if folder in earlier
+            else partial(submit, chunk.folder, folder, *settings)
+            for chunk, folder in zip(chunks, folders, strict=True)
+        ]
+        return list(map(ChunkHits, run_tasks("search proteins", starts, earlier.__contains__)))
+
+
+def _search(
+    chunk: Path, folder: Path, database: Path, count: int, coverage: Coverage | None, threads: int
+) -> Path:
+    inputs = ProteinChunk(chunk), KofamDatabase(database)
+    if not folder.exists():  # a worker may have died just after its work
+        _make(folder, lambda new: search_chunk(*inputs, new, count, coverage, threads))
+    return folder
+
+
+def _place(kept: Path, key: Any) -> Path:
+    """A folder named after everything that its content depends on."""
+    text = json.dumps([key, __version__, pyhmmer.__version__])
+    return kept / hashlib.sha256(text.encode()).hexdigest()
+
+
+def _make(folder: Path, write: Callable[[Path], object]) -> None:
+    with scratch_folder(folder.parent) as unfinished:
+        write(unfinished)
+        unfinished.rename(folder)
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[Callable[..., Future]]:
+    if count == 1:
+        yield lambda *arguments: finished(_search(*arguments))
+        return
+    import parsl  # slow to load
+    from parsl.providers import LocalProvider
+
+    # Parsl looks for its worker scripts on PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    # Workers put nothing but sockets in their TMPDIR, and the path of a socket must be short.
+    with scratch_folder() as logs, scratch_folder(Path("/tmp")) as sockets:
+        executor = parsl.HighThroughputExecutor(
+            address="127.0.0.1",
+            encrypted=True,  # so that no other user of this machine can hand the workers a task
+            max_workers_per_node=count,
+            heartbeat_period=5,
+            provider=LocalProvider(worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"),
+        )
+        kernel = parsl.load(parsl.Config([executor], run_dir=str(logs), strategy="none"))
+        try:
+            yield parsl.python_app(_search)
+        finally:
+            kernel.cleanup()
+            parsl.clear()

@@ -1,0 +1,149 @@
+"""Annotate proteins or genes with KEGG Orthology, with Parallel-kofamscan's flags and files."""
+
+import argparse
+import logging
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from q2_parannot import __version__
+from q2_parannot.errors import InputError, RunError
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.stored import MANIFEST
+from q2_parannot.genes.translation import GENETIC_CODES
+from q2_parannot.ko.assignments import KOAssignments, assign
+from q2_parannot.ko.exports.workbook import WORKBOOK_FILE, write_workbook
+from q2_parannot.ko.hits.files import HITS_FILE
+from q2_parannot.ko.hits.run import KOHits, gather_hits
+from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify, fasta_files
+from q2_parannot.ko.inputs.records import RECORDS_FILE
+from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.kofam.folder import locate
+from q2_parannot.ko.rules import RULES, Rule
+from q2_parannot.running.threads import available_cpus
+
+from .local_run import prepared_database, search_chunks
+
+RESULTS = "KEGG_annotations/final_results"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    logging.basicConfig(format="pkofamscan: %(message)s")
+    logging.getLogger("parsl").propagate = False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch is removed
+    try:
+        print(f"Results are in {_run(options)}")
+    except (InputError, OSError, RunError) as error:
+        sys.exit(f"pkofamscan: {error}")
+    except KeyboardInterrupt:
+        sys.exit("pkofamscan: stopped. Run the same command again to resume.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="pkofamscan", description=__doc__)
+    add = parser.add_argument
+    add("-i", "--input_path", type=Path, nargs="+", action="extend", required=True,
+        help="FASTA files of proteins or genes, one a sample, or folders of them")  # fmt: skip
+    add("-o", "--output_path", type=Path, required=True, help=f"results go in its {RESULTS}/")
+    add("-db", "--path_to_KEGG_database", type=Path, required=True,
+        help="a folder with ko_list and profiles/, or an exported KofamDB")  # fmt: skip
+    add("-d", "--working_dir", type=Path, help="where to put scratch files (default: TMPDIR)")
+    add("-p", "--workers", type=_at_least(0), default=0,
+        help="CPUs to use in all (default 0: every one available)")  # fmt: skip
+    add("-t", "--threads_per_worker", type=_at_least(1), default=8,
+        help="CPUs for each chunk (default 8)")  # fmt: skip
+    add("-c", "--chunk_size", type=_at_least(1), default=CHUNK_SIZE,
+        help="most distinct proteins in a chunk (default %(default)s)")  # fmt: skip
+    add("-f", "--force", type=str.lower, choices=["yes", "no", "true", "false"], nargs="?",
+        const="yes", default="no", help="replace earlier results (default no)")  # fmt: skip
+    add("-e", "--min_e_value", type=_at_least(0.0),
+        help="highest E-value of a call (default 0.001; none with --rule threshold)")  # fmt: skip
+    add("-s", "--min_score", type=_at_least(0.0),
+        help="lowest score of a call (default 100; none with --rule threshold)")  # fmt: skip
+    add("--fast", action="store_true", help="keep only the hits that can decide a call")
+    add("--rule", choices=RULES, default="top-hit",
+        help="top-hit (default), or KofamScan's per-KO thresholds")  # fmt: skip
+    add("--genetic_code", type=int, choices=GENETIC_CODES, default=11, metavar="CODE",
+        help="NCBI's table for translating genes (default 11)")  # fmt: skip
+    add("--version", action="version", version=f"pkofamscan (q2-parannot) {__version__}")
+    return parser
+
+
+def _at_least(lowest: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not (value := type(lowest)(text)) >= lowest:
+            raise argparse.ArgumentTypeError(f"must be {lowest} or more")
+        return value
+
+    return number
+
+
+def _run(options: argparse.Namespace) -> Path:
+    results = options.output_path / RESULTS
+    replace = options.force in ("yes", "true")
+    _check_free(results, replace)
+    samples = _samples(options.input_path)
+    if not (options.path_to_KEGG_database / MANIFEST).exists():
+        locate(options.path_to_KEGG_database)
+    # Beside the results: TMPDIR may not outlive a job, and publishing can then be a rename.
+    kept = results.absolute().with_name("unfinished")
+    if options.working_dir:
+        options.working_dir.mkdir(parents=True, exist_ok=True)
+        os.environ["TMPDIR"] = tempfile.tempdir = str(options.working_dir.absolute())
+
+    with scratch_folder() as scratch:
+        hits, assignments = _annotate(samples, options, scratch, kept)
+        with scratch_folder(kept) as staging:
+            finished = staging / "new"
+            finished.mkdir()
+            write_workbook(assignments, finished / WORKBOOK_FILE)
+            for name in (HITS_FILE, RECORDS_FILE):
+                shutil.move(hits.folder / name, finished / name)
+            _check_free(results, replace)
+            if results.exists():
+                results.rename(staging / "old")
+            finished.rename(results)
+    shutil.rmtree(kept)
+    return results
+
+
+def _check_free(results: Path, replace: bool) -> None:
+    if results.exists() and not replace:
+        raise InputError(f"{results} exists. Choose another -o, or give -f yes to replace it.")
+
+
+def _samples(paths: list[Path]) -> GeneSetList:
+    for path in paths:
+        if not (path.is_file() or path.is_dir()):  # a pipe could not be read twice
+            raise InputError(f"{path} is not a file or a folder.")
+    files = [file for path in paths for file in (fasta_files(path) if path.is_dir() else [path])]
+    return GeneSetList(map(classify, files))
+
+
+def _annotate(
+    samples: GeneSetList, options: argparse.Namespace, scratch: Path, kept: Path
+) -> tuple[KOHits, KOAssignments]:
+    def new_folder() -> Path:
+        return Path(tempfile.mkdtemp(dir=scratch))
+
+    rule = Rule(options.rule, min_score=options.min_score, max_evalue=options.min_e_value)
+    records, chunks = split_proteins(samples, options.genetic_code, options.chunk_size, new_folder)
+
+    kept.mkdir(parents=True, exist_ok=True)
+    source = options.path_to_KEGG_database.absolute()
+    prepared = (source / MANIFEST).exists()
+    database = KofamDatabase(source) if prepared else prepared_database(source, kept)
+
+    cpus = min(options.workers or available_cpus(), available_cpus())
+    coverage = rule.coverage if options.fast else None
+    parts = search_chunks(
+        chunks, database, records.record_count, coverage, kept, cpus, options.threads_per_worker
+    )
+    hits = gather_hits(parts, records, database, new_folder(), Rule())
+    return hits, assign(hits, rule, new_folder())

@@ -1,0 +1,113 @@
+"""KofamScan's four text layouts, as a folder with a file for each sample."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from q2_parannot.errors import InputError
+from q2_parannot.ko.assignments import KOAssignments
+from q2_parannot.ko.hits.lookup import RowsByProtein
+from q2_parannot.ko.hits.run import KOHits
+from q2_parannot.ko.inputs.records import ProteinRecords
+from q2_parannot.ko.rules import HIT
+
+# Mark, name, KO, threshold, score, E-value and definition.
+DetailRow = tuple[str, str, str, str, str, str, str]
+DETAIL_HEADER = ("#", "gene name", "KO", "thrshld", "score", "E-value", "KO definition")
+
+
+def write_detail_tsv(hits: KOHits, folder: Path) -> None:
+    def line(row: DetailRow) -> str:
+        return "\t".join([*row[:-1], '"{}"'.format(row[-1].replace('"', '""'))])
+
+    header = [line(DETAIL_HEADER), "\t".join(["#", *("-" * n for n in (9, 6, 7, 6, 9, 13))])]
+    lines = ((sample_id, line(row)) for sample_id, row in _detail_rows(hits, no_threshold=""))
+    _write_per_sample(hits, folder, ".detail.tsv", lines, lambda _: header)
+
+
+def write_detail(hits: KOHits, folder: Path) -> None:
+    widths = {sample["sample_id"]: 19 for sample in hits.samples}
+    for sample_id, _, name in _names(hits):
+        widths[sample_id] = max(widths[sample_id], len(name))
+
+    def line(sample_id: str, row: DetailRow) -> str:
+        return "{:1} {:{width}} {:6} {:>7} {:>6} {:>9} {}".format(*row, width=widths[sample_id])
+
+    def header(sample_id: str) -> list[str]:
+        rule = " ".join("-" * n for n in (widths[sample_id], 6, 7, 6, 9, 21))
+        return [line(sample_id, DETAIL_HEADER), "#-" + rule]
+
+    rows = _detail_rows(hits, no_threshold="-")
+    lines = ((sample_id, line(sample_id, row)) for sample_id, row in rows)
+    _write_per_sample(hits, folder, ".detail.txt", lines, header)
+
+
+def write_mapper(assignments: KOAssignments, folder: Path) -> None:
+    lines = (
+        (sample_id, line)
+        for sample_id, name, kos in _kos_of_each_record(assignments)
+        for line in [f"{name}\t{ko}" for ko in kos] or [name]
+    )
+    _write_per_sample(assignments, folder, ".mapper.tsv", lines)
+
+
+def write_mapper_one_line(assignments: KOAssignments, folder: Path) -> None:
+    records = _kos_of_each_record(assignments)
+    lines = ((sample_id, "\t".join([name, *kos])) for sample_id, name, kos in records)
+    _write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
+
+
+def _names(stored: ProteinRecords) -> Iterator[tuple[str, int, str]]:
+    for batch in stored.records():
+        columns = (batch[name].to_pylist() for name in ("sample_id", "record", "sequence_id"))
+        yield from zip(*columns, strict=True)
+
+
+def _detail_rows(hits: KOHits, no_threshold: str) -> Iterator[tuple[str, DetailRow]]:
+    hits_of = RowsByProtein(hits.by_protein(), HIT, hits.record_count)
+    kos, definitions = hits.kos["KO"].to_pylist(), hits.kos["definition"].to_pylist()
+    thresholds = [
+        no_threshold if t is None else f"{t:.2f}" for t in hits.kos["threshold"].to_pylist()
+    ]
+    for records in hits.records():
+        sample_id, names = records["sample_id"][0].as_py(), records["sequence_id"].to_pylist()
+        rows, positions = hits_of.find(records["sequence_hash"])
+        marks = hits.marking_rule.passes_threshold(rows, hits.thresholds)
+        for row, position, marked in zip(rows, positions, marks, strict=True):
+            _, ko, score, evalue = row.item()
+            mark, numbers = "*" if marked else "", (f"{score:.1f}", f"{evalue:.2g}")
+            yield (
+                sample_id,
+                (mark, names[position], kos[ko], thresholds[ko], *numbers, definitions[ko]),
+            )
+
+
+def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, list[str]]]:
+    called = groupby(assignments.rows("sample_id", "record", "KO"), key=itemgetter(0, 1))
+    pending = next(called, None)
+    for sample_id, record, name in _names(assignments):
+        kos = []
+        if pending and pending[0] == (sample_id, record):
+            kos = [ko for *_, ko in pending[1]]
+            pending = next(called, None)
+        yield sample_id, name, kos
+
+
+def _write_per_sample(
+    stored: ProteinRecords,
+    folder: Path,
+    ending: str,
+    lines: Iterable[tuple[str, str]],
+    header: Callable[[str], list[str]] = lambda _: [],
+) -> None:
+    paths = {s["sample_id"]: folder / (s["sample_id"] + ending) for s in stored.samples}
+    for sample_id, path in paths.items():
+        # IDs come from an artifact, which anyone may have edited.
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"The sample ID {sample_id!r} cannot name a file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"{line}\n" for line in header(sample_id)), encoding="utf-8")
+    for sample_id, group in groupby(lines, key=itemgetter(0)):
+        with paths[sample_id].open("a", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for _, line in group)

@@ -1,0 +1,1 @@
+"""A run's hits: gathering, storing and reading them."""

@@ -1,0 +1,72 @@
+"""Taking over the hits of an earlier run, for the proteins that it has in common with this one."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError
+from q2_parannot.ko.inputs.records import ProteinRecords, are_among, digests_of
+from q2_parannot.ko.kofam.database import KofamDatabase
+from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.search.scoring import rounded_evalue
+
+from .files import EXACT_SCORE, HITS_SCHEMA, coded, read_hits
+
+
+def check_reusable(
+    earlier: ProteinRecords, database: KofamDatabase, needed: Coverage | None
+) -> None:
+    if earlier.manifest["database"]["sha256"] != database.identity["sha256"]:
+        raise InputError(
+            "The earlier hits are from another database (SHA-256 "
+            f"{earlier.manifest['database']['sha256'][:12]}, not "
+            f"{database.identity['sha256'][:12]}). "
+            "Give that database, or leave the hits out."
+        )
+    covered = earlier.manifest["search"]["coverage"]
+    if covered and not (needed and Coverage(**covered).covers(needed)):
+        raise InputError(
+            "The earlier hits are from a narrower search: a fast one, down to {threshold_scale:g} "
+            "times each threshold and {min_score:g} bits. Use its settings, or leave the hits "
+            "out.".format(**covered)
+        )
+
+
+def carried_over(
+    earlier: ProteinRecords, records: ProteinRecords, database: KofamDatabase
+) -> Iterator[pa.Table]:
+    """The hits of this run's proteins, with the E-values of a run of this size."""
+    wanted, profiles, count = records.digests(), database.profiles, records.record_count
+    for hits in read_hits(earlier.folder):
+        hashes, hash_of = coded(hits["sequence_hash"])
+        hits = _plain(hits.filter(are_among(digests_of(hashes), wanted)[hash_of]))
+        own = profiles.select(["tau", "lambda"]).take(pc.index_in(hits["KO"], profiles["KO"]))
+        # HMMER's formula, to the last bit.
+        excess = (hits[EXACT_SCORE].to_numpy().astype(float) - own["tau"].to_numpy()).clip(0)
+        log_p = (-own["lambda"].to_numpy() * excess).tolist()
+        evalues = np.array([rounded_evalue(math.exp(value) * count) for value in log_p])
+        yield hits.set_column(hits.column_names.index("E_value"), "E_value", [evalues])
+
+
+def _plain(hits: pa.Table) -> pa.Table:
+    return hits.cast(HITS_SCHEMA.append(pa.field(EXACT_SCORE, pa.float32())))
+
+
+def interleaved(one: Iterator[pa.Table], other: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Merge two streams that are in hash order and share no protein."""
+    streams = [map(_plain, filter(len, stream)) for stream in (one, other)]
+    heads = {stream: head for stream in streams for head in islice(stream, 1)}
+    while heads:
+        reached = min(head["sequence_hash"][-1].as_py() for head in heads.values())
+        due = []
+        for stream in list(heads):
+            head = heads.pop(stream)
+            count = pc.sum(pc.less_equal(head["sequence_hash"], reached)).as_py()
+            due.append(head[:count])
+            if (rest := head[count:] if count < len(head) else next(stream, None)) is not None:
+                heads[stream] = rest
+        yield pa.concat_tables(due).sort_by("sequence_hash")  # which is stable

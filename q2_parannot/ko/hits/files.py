@@ -1,0 +1,83 @@
+"""The files that hold hits, of a chunk or of a run: by hash, then highest score, then KO."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.files.tables import row_groups
+
+HITS_FILE = "hmm-hits.parquet"
+HITS_SCHEMA = pa.schema(
+    {
+        "sequence_hash": pa.string(),
+        "KO": pa.string(),
+        "threshold": pa.float64(),
+        "hmmsearch_score": pa.float64(),
+        "E_value": pa.float64(),
+        "KO_definition": pa.string(),
+        "if_score_higher_than_threshold": pa.string(),
+    },
+)
+
+# Unrounded, for the E-values of a later, bigger run. The file above has no room for them, as it
+# has Parallel-kofamscan's columns.
+EXACT_SCORES_FILE = "exact-scores.float32"
+EXACT_SCORE = "exact_score"
+
+
+# The text columns repeat themselves, so in memory each is a dictionary. That makes a pass through
+# the file several times quicker.
+_TEXTS = [field.name for field in HITS_SCHEMA if field.type == pa.string()]
+_IN_MEMORY = pa.schema(
+    field.with_type(pa.dictionary(pa.int32(), pa.string())) if field.name in _TEXTS else field
+    for field in HITS_SCHEMA
+)
+_GROUP_ROWS = 200_000
+
+
+def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str] = {}) -> None:
+    """The tables have the columns of HITS_SCHEMA, and EXACT_SCORE."""
+    # Older pyarrow cannot both write dictionaries and have others read them as plain strings.
+    as_dictionaries = hasattr(pq.ParquetWriter, "add_key_value_metadata")
+    schema = _IN_MEMORY if as_dictionaries else HITS_SCHEMA
+    with (
+        (folder / EXACT_SCORES_FILE).open("wb") as scores,
+        pq.ParquetWriter(
+            folder / HITS_FILE,
+            schema.with_metadata(stamp),
+            store_schema=not as_dictionaries,
+            compression="zstd",
+            dictionary_pagesize_limit=2**24,
+            write_statistics=False,
+        ) as writer,
+    ):
+        if as_dictionaries:
+            writer.add_key_value_metadata(stamp)
+        for table in tables:
+            scores.write(table[EXACT_SCORE].to_numpy().astype("<f4").data)
+            for start in range(0, len(table), _GROUP_ROWS):
+                group = table.slice(start, _GROUP_ROWS).select(schema.names)
+                writer.write_table(group.combine_chunks().cast(schema))
+
+
+def hit_columns(folder: Path, columns: list[str] = HITS_SCHEMA.names) -> Iterator[pa.Table]:
+    """A protein's hits may go on in the next table."""
+    return row_groups(
+        folder / HITS_FILE, columns, as_dictionaries=[c for c in columns if c in _TEXTS]
+    )
+
+
+def read_hits(folder: Path) -> Iterator[pa.Table]:
+    with (folder / EXACT_SCORES_FILE).open("rb") as scores:
+        for table in hit_columns(folder):
+            exact = np.frombuffer(scores.read(4 * len(table)), "<f4")
+            yield table.append_column(EXACT_SCORE, [exact])
+
+
+def coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """A text column's distinct values, and the place of each row's among them."""
+    array = column.combine_chunks()
+    return array.dictionary, array.indices.to_numpy()

@@ -1,0 +1,54 @@
+"""Joining rows stored by protein hash to records stored in input order, on disk."""
+
+import os
+import tempfile
+import weakref
+from collections.abc import Iterable
+from itertools import repeat
+
+import numpy as np
+import pyarrow as pa
+
+from q2_parannot.ko.inputs.records import digests_of
+
+
+class RowsByProtein:
+    """A file of rows in hash order, and where each bucket of a few proteins starts in it."""
+
+    def __init__(
+        self, batches: Iterable[tuple[np.ndarray, np.ndarray]], dtype: np.dtype, proteins: int
+    ) -> None:
+        """Each batch has ascending digests, and rows sorted by `protein`, an index into them."""
+        self._entry = np.dtype([("key", "u8", 2), ("row", dtype)])
+        self._bits = max(1, (proteins // 4).bit_length())
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._starts = np.zeros(2**self._bits + 1, np.int64)
+        for digests, rows in batches:
+            entries = np.empty(len(rows), self._entry)
+            entries["key"], entries["row"] = _keys(digests)[rows["protein"]], rows
+            np.add.at(self._starts, self._buckets(entries["key"]) + 1, 1)
+            self._file.write(entries.tobytes())
+        self._file.flush()
+        self._starts.cumsum(out=self._starts)
+
+    def find(self, hashes: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of each hash in turn, and for each row the position of its hash."""
+        wanted = _keys(digests_of(hashes))
+        buckets = self._buckets(wanted)
+        starts = self._starts[buckets]
+        counts = self._starts[buckets + 1] - starts
+        sizes, offsets = ((self._entry.itemsize * n[counts > 0]).tolist() for n in (counts, starts))
+        pieces = map(os.pread, repeat(self._file.fileno()), sizes, offsets)
+        entries = np.frombuffer(b"".join(pieces), self._entry)
+        positions = np.repeat(np.arange(len(wanted)), counts)
+        own = (entries["key"] == wanted[positions]).all(axis=1)
+        return entries["row"][own], positions[own]
+
+    def _buckets(self, keys: np.ndarray) -> np.ndarray:
+        return (keys[:, 0] >> np.uint64(64 - self._bits)).astype(np.int64)
+
+
+def _keys(digests: np.ndarray) -> np.ndarray:
+    """Half of each, as two numbers: a collision would take 10**19 proteins."""
+    return np.frombuffer(digests.tobytes(), ">u8").reshape(-1, 4)[:, :2].astype(np.uint64)

@@ -1,0 +1,1 @@
+"""The samples' sequences: checking them, and dealing their proteins into chunks."""

@@ -1,0 +1,137 @@
+"""Step 1: read every sample, and deal the distinct proteins into chunks."""
+
+import hashlib
+import logging
+import tempfile
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.errors import first_few
+from q2_parannot.files.fasta import format_record, read_fasta
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import BATCH_ROWS
+
+from .gene_sets import GeneSet, GeneSetList
+from .proteins import inner_stops, read_proteins
+from .records import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords, are_among
+
+CHUNK_SIZE = 20_000
+
+logger = logging.getLogger(__name__)
+
+
+class ProteinChunk(StoredFolder):
+    """Distinct proteins, named by hash and in its order."""
+
+    FORMAT = "protein-chunk"
+    VERSION = 1
+    FILE = "proteins.faa"
+
+    def proteins(self) -> Iterator[tuple[str, bytes]]:
+        return ((record.header, record.sequence) for record in read_fasta(self.folder / self.FILE))
+
+
+def split_proteins(
+    samples: GeneSetList,
+    genetic_code: int,
+    chunk_size: int,
+    new_folder: Callable[[], Path],
+    earlier: ProteinRecords | None = None,
+) -> tuple[ProteinRecords, list[ProteinChunk]]:
+    """The records, and at least one chunk of the proteins that `earlier` has not seen.
+
+    Chunks are equal slices of the proteins in hash order. That order is as good as shuffled,
+    which evens out the work, and it lets results be joined end to end whatever the chunk size.
+    """
+    records_folder = new_folder()
+    with tempfile.TemporaryFile() as scratch:
+        spool = _ProteinSpool(scratch)
+        with pq.ParquetWriter(
+            records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd"
+        ) as writer:
+            summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
+        (records_folder / LENGTHS_FILE).write_bytes(spool.lengths().data)
+        _warn_about(summaries)
+
+        digests, distinct = spool.distinct_in_hash_order()
+        unseen = distinct[~are_among(digests, earlier.digests())] if earlier else distinct
+        chunks, count = [], max(1, -(-len(unseen) // chunk_size))
+        for number, members in enumerate(np.array_split(unseen, count)):
+            folder = new_folder()
+            with (folder / ProteinChunk.FILE).open("wb") as file:
+                file.writelines(map(spool.record, members))
+            chunks.append(
+                ProteinChunk.finish(folder, number=number, chunks=count, proteins=len(members))
+            )
+    facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
+    return ProteinRecords.finish(records_folder, input=facts, to_search=len(unseen)), chunks
+
+
+class _ProteinSpool:
+    """Keeps proteins on disk, and 40 bytes for each in memory."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._digests = bytearray()
+        self._offsets = array("q", [0])
+
+    def add(self, protein: bytes) -> str:
+        digest = hashlib.sha256(protein).digest()
+        self._digests += digest
+        written = self._file.write(format_record(digest.hex(), protein))
+        self._offsets.append(self._offsets[-1] + written)
+        return digest.hex()
+
+    def lengths(self) -> np.ndarray:
+        framing = len(format_record(hashlib.sha256().hexdigest(), b""))
+        return (np.diff(self._offsets) - framing).astype("<i4")
+
+    def distinct_in_hash_order(self) -> tuple[np.ndarray, np.ndarray]:
+        """Their digests, and their numbers."""
+        return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
+
+    def record(self, number: int) -> bytes:
+        self._file.seek(self._offsets[number])
+        return self._file.read(self._offsets[number + 1] - self._offsets[number])
+
+
+def _read_sample(
+    sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
+) -> dict[str, Any]:
+    proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)
+    records = interrupted = 0
+    while batch := list(islice(proteins, BATCH_ROWS)):
+        headers = [record.header for record in batch]
+        hashes = [spool.add(record.sequence) for record in batch]
+        writer.write_table(
+            pa.table([[sample.sample_id] * len(batch), headers, hashes], schema=RECORDS_SCHEMA)
+        )
+        records += len(batch)
+        interrupted += sum(inner_stops(record.sequence) > 0 for record in batch)
+    return {
+        "sample_id": sample.sample_id,
+        "input_type": "nucleotide" if sample.nucleotide else "protein",
+        "records": records,
+        "records_with_inner_stops": interrupted,
+    }
+
+
+def _warn_about(samples: list[dict[str, Any]]) -> None:
+    if empty := [sample["sample_id"] for sample in samples if not sample["records"]]:
+        logger.warning(f"Samples without sequences are kept, with no KOs: {first_few(empty)}.")
+    if interrupted := [
+        "{sample_id} ({records_with_inner_stops:,} of {records:,})".format(**sample)
+        for sample in samples
+        if sample["records_with_inner_stops"]
+    ]:
+        logger.warning(
+            f"Some proteins have a stop inside them: {first_few(interrupted)}. A few is normal; "
+            "many suggest another genetic code."
+        )

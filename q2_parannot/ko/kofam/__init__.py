@@ -1,0 +1,1 @@
+"""The KOfam database: importing, storing and filtering it."""

@@ -1,0 +1,141 @@
+"""KOfam as KEGG publishes it and KofamScan reads it: `ko_list` beside `profiles/`."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.download import download, unpack
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.text import read_lines
+from q2_parannot.lazy import plan7, pyhmmer
+
+from .database import KofamDatabase, write_database
+from .ko_list import KO, read_ko_list
+
+KEGG_URL = "https://www.genome.jp/ftp/db/kofam"
+_ARCHIVE = "profiles.tar.gz"
+
+
+def import_kofam(source: Path, folder: Path, release: str | None = None) -> KofamDatabase:
+    """Check a KofamScan folder and prepare it for searching."""
+    ko_list, profiles = locate(source)
+    if profiles.is_dir():
+        return _import(ko_list, profiles, folder, release)
+    read_ko_list(ko_list)  # fail before the long unpacking
+    with scratch_folder() as scratch:
+        unpack(profiles, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))
+        return _import(ko_list, scratch / "profiles", folder, release)
+
+
+def _import(ko_list: Path, profiles: Path, folder: Path, release: str | None) -> KofamDatabase:
+    if not (files := _visible(profiles, ".hmm")):
+        raise InputError(f"{profiles} holds no .hmm file.")
+    kos = read_ko_list(ko_list)
+    digests: dict[str, str] = {}
+    names_in: dict[Path, list[str]] = {}
+    for file in files:
+        names_in[file], digest = _survey(file)
+        for name in names_in[file]:
+            if name in digests:
+                other = next(path for path, names in names_in.items() if name in names)
+                raise InputError(f"Profile {name} is in {other} and again in {file}. Keep one.")
+            digests[name] = digest
+
+    kos = _named_like_profiles(kos, set(digests))
+    if unlisted := sorted(digests.keys() - {ko.name for ko in kos}):
+        raise InputError(
+            f"{ko_list} has no row for these profiles: {first_few(unlisted)}. "
+            "Use the ko_list of the same release, add the rows, or remove the profiles."
+        )
+    names_by_file = {file.name: names for file, names in names_in.items()}
+    sets = {hal.stem: _read_hal(hal, names_by_file) for hal in _visible(profiles, ".hal")}
+    hmms = (hmm for file, names in names_in.items() for hmm in _read_profiles(file, names))
+    return write_database(folder, kos, digests, hmms, sets, release)
+
+
+def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
+    """Download a dated release, or the current one, and import it."""
+    if release is not None:
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", release):
+            raise InputError(f"A release is a date like 2024-10-01, not {release!r}.")
+        url = f"{url.rstrip('/')}/archives/{release}"
+    with scratch_folder() as scratch:
+        read_ko_list(download(url, "ko_list.gz", scratch))  # fail before the big download
+        download(url, _ARCHIVE, scratch)
+        return import_kofam(scratch, folder, release)
+
+
+def locate(source: Path) -> tuple[Path, Path]:
+    """The folder's `ko_list`, and its profiles as a folder or else as KEGG's archive."""
+    profiles = source / "profiles" if (source / "profiles").is_dir() else source / _ARCHIVE
+    if not profiles.exists():
+        raise InputError(
+            f"{source} has no profiles/ folder. Give the folder that holds ko_list, and profiles/ "
+            f"or {_ARCHIVE}."
+        )
+    lists = (
+        [source / "ko_list"] if (source / "ko_list").is_file() else list(source.glob("ko_list.*"))
+    )
+    if len(lists) != 1:
+        found = first_few(sorted(path.name for path in lists)) or "none"
+        raise InputError(f"{source} needs one file named ko_list; found {found}.")
+    return lists[0], profiles
+
+
+def _visible(folder: Path, ending: str) -> list[Path]:
+    return sorted(folder.glob(f"[!.]*{ending}"))
+
+
+def _damaged(file: Path, reason: object) -> InputError:
+    return InputError(f"{file} is damaged: {reason}. Unpack or download the profiles again.")
+
+
+def _survey(file: Path) -> tuple[list[str], str]:
+    """The names in a profile file and its checksum, without the cost of parsing it."""
+    text = file.read_bytes().replace(b"\r", b"").rstrip()
+    names = [os.fsdecode(name) for name in re.findall(rb"\nNAME +(\S+)", text)]
+    if not text.endswith(b"//") or not names:
+        raise _damaged(file, "it is not a whole HMMER3 text profile, with a NAME and a closing //")
+    return names, hashlib.sha256(text).hexdigest()
+
+
+def _read_profiles(file: Path, names: list[str]) -> Iterator[plan7.HMM]:
+    try:
+        with plan7.HMMFile(str(file), db=False) as opened:
+            for name, hmm in zip(names, opened, strict=True):
+                if not hmm.alphabet.is_amino():
+                    raise ValueError(f"{name} is not a protein profile")
+                if not hmm.evalue_parameters.as_vector()[-1] > 0:
+                    raise ValueError(f"{name} has no STATS lines")
+                hmm.validate(tolerance=1e-3)
+                yield hmm
+    except pyhmmer.errors.InvalidHMM as error:  # whose own message fails to print in pyhmmer 0.12
+        raise _damaged(file, "its probabilities do not add up") from error
+    except (ValueError, EOFError) as error:
+        raise _damaged(file, error) from error
+
+
+def _named_like_profiles(kos: list[KO], profile_names: set[str]) -> list[KO]:
+    """Let a row such as "k00001" stand for the profile K00001, if no other row does."""
+    unlisted = {name.lower(): name for name in profile_names - {ko.name for ko in kos}}
+    return [
+        ko if ko.name in profile_names else ko._replace(name=unlisted.get(ko.name.lower(), ko.name))
+        for ko in kos
+    ]
+
+
+def _read_hal(hal: Path, names_by_file: dict[str, list[str]]) -> list[str]:
+    # Only the file name counts: the paths are often another machine's, with either slash.
+    entries = [line.strip() for _, line in read_lines(hal)]
+    files = [PureWindowsPath(entry).name for entry in entries if not entry.startswith("#")]
+    if missing := [file for file in files if file not in names_by_file]:
+        raise InputError(
+            f"{hal} lists files that are not in the folder: {first_few(missing)}. Unpack the "
+            "profiles again or, if you removed those on purpose, remove the list too."
+        )
+    return sorted({name for file in files for name in names_by_file[file]})

@@ -1,0 +1,1 @@
+"""Searching a chunk of proteins against the profiles, fast or exhaustively."""

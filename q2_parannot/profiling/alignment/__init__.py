@@ -1,0 +1,1 @@
+"""Aligning reads with Bowtie2, or importing their alignments."""

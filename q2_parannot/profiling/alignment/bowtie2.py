@@ -1,0 +1,74 @@
+"""Running Bowtie2, and the options that users may give it."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from q2_parannot.errors import InputError
+from q2_parannot.running.programs import run_program
+
+from .screen import SEED_LENGTH
+
+PACKAGE = "Bowtie2 (bowtie2 on Debian and in conda)"
+PRESETS = tuple(
+    f"{effort}{mode}"
+    for mode in ("", "-local")
+    for effort in ("very-fast", "fast", "sensitive", "very-sensitive")
+)
+
+# Only options that shape alignments. Others change what is read or written, or what MAPQ means.
+_WITH_VALUE = "-N -L -i -D -R -I -X --n-ceil --dpad --gbar --ma --mp --np --rdg --rfg".split()
+_WITH_VALUE += "--score-min --minins --maxins --seed".split()
+_SWITCHES = "--ignore-quals --nofw --norc --no-1mm-upfront --fr --rf --ff --no-mixed".split()
+_SWITCHES += "--no-discordant --dovetail --no-contain --no-overlap --xeq".split()
+
+
+@dataclass(frozen=True)
+class AlignOptions:
+    preset: str = "very-sensitive"
+    bowtie2_options: str | None = None
+    as_pairs: bool = True
+    screen: bool = True
+    keep_sam: bool = False
+
+    def arguments(self) -> list[str]:
+        return [f"--{self.preset}", *(word for option in self._extras() for word in option)]
+
+    @property
+    def may_screen(self) -> bool:
+        """Whether every alignment still needs an exact seed of the screen's length."""
+        values = {name: value for name, *value in self._extras()}
+        [mismatches], [length] = values.get("-N", ["0"]), values.get("-L", [str(SEED_LENGTH)])
+        return (
+            self.screen and mismatches == "0" and length.isdecimal() and int(length) >= SEED_LENGTH
+        )
+
+    def _extras(self) -> list[list[str]]:
+        try:
+            words = iter(shlex.split(self.bowtie2_options or ""))
+        except ValueError as error:
+            raise InputError(f"The Bowtie2 options cannot be split into words: {error}.") from error
+        options = []
+        for word in words:
+            name, value = (word[:2], word[2:]) if word[1:2] != "-" else word.partition("=")[::2]
+            value = value or (next(words, "") if name in _WITH_VALUE else "")
+            if name in _SWITCHES and not value:
+                options.append([name])
+            elif name in _WITH_VALUE and re.fullmatch(r"[\w.,-]+", value):
+                options.append([name, value])
+            else:
+                raise InputError(
+                    f"The Bowtie2 option {word!r} is not allowed, or lacks its value. Those that "
+                    "change input or output are not. "
+                    f"Allowed: {' '.join(_WITH_VALUE + _SWITCHES)}."
+                )
+        return options
+
+
+def run_bowtie2(*command: object, cwd: Path) -> str:
+    return run_program(command, package=PACKAGE, cwd=cwd)
+
+
+def bowtie2_version() -> str:
+    return run_bowtie2("bowtie2", "--version", cwd=Path("/")).partition("\n")[0].split()[-1]

@@ -1,0 +1,70 @@
+"""Step 3: every sample's alignments, with the read totals that profiles need."""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import row_groups, write_parquet
+from q2_parannot.running.chunks import in_chunk_order
+
+from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
+from .sam import PAIRED
+
+
+class Sample(NamedTuple):
+    sample_id: str
+    lengths: dict[int, int]  # how many reads there are of each length; a mate is a read
+    counts_unaligned: bool  # false for a SAM file that holds only its aligned reads
+
+
+class ReadHits(StoredFolder):
+    FORMAT = "read-hits"
+    VERSION = 1
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [
+            Sample(name, dict(lengths), whole) for name, lengths, whole in self.manifest["samples"]
+        ]
+
+    @property
+    def aligned_as_pairs(self) -> bool:
+        """By us: how imported alignments were made is their maker's choice."""
+        flags = (table["flag"].to_numpy() for table in self.alignments(["flag"]))
+        return bool(self.manifest["alignment"]) and any((some & PAIRED).any() for some in flags)
+
+    def alignments(self, columns: list[str]) -> Iterator[pa.Table]:
+        """Tables that each lie within one sample."""
+        return row_groups(self.folder / HITS_FILE, ["sample_id", *columns])
+
+
+def finish_hits(
+    folder: Path, samples: Sequence[Sample], alignment: Mapping[str, Any] | None
+) -> ReadHits:
+    stored = [(name, sorted(lengths.items()), whole) for name, lengths, whole in samples]
+    return ReadHits.finish(folder, alignment=alignment, samples=stored)
+
+
+def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
+    parts = in_chunk_order(parts, "alignment")
+    write_parquet(
+        folder / HITS_FILE,
+        HITS_SCHEMA,
+        (table for part in parts for table in row_groups(part.folder / HITS_FILE)),
+    )
+    lengths: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for part in parts:
+        for piece in part.manifest["pieces"]:
+            lengths[piece["sample_id"]].update(
+                {int(length): n for length, n in piece["lengths"].items()}
+            )
+        for sam in part.folder.glob("*.sam.gz"):  # gzip files can be joined end to end
+            with sam.open("rb") as source, (folder / sam.name).open("ab") as target:
+                shutil.copyfileobj(source, target)
+    samples = [Sample(*item, counts_unaligned=True) for item in lengths.items()]
+    return finish_hits(folder, samples, parts[0].manifest["alignment"])

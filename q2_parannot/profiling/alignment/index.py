@@ -1,0 +1,155 @@
+"""A reference for aligning reads: its Bowtie2 index, its names and lengths, and its screen."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import batched, mapped, repeated_values, write_mappable
+from q2_parannot.running.programs import program_output
+from q2_parannot.running.threads import available_cpus
+
+from .bowtie2 import PACKAGE, bowtie2_version, run_bowtie2
+from .screen import LARGEST_REFERENCE, Screen, write_screen
+
+PREFIX = "index/reference"  # as programs see it from a folder prepared by `link_into`
+_PARTS = ("1", "2", "3", "4", "rev.1", "rev.2")
+_SEQUENCES_FILE = "sequences.arrow"
+_SCREEN_FILE = "screen.bits"
+_SCHEMA = pa.schema({"name": pa.string(), "length": pa.int64()})
+
+
+class IndexSource(NamedTuple):
+    """A FASTA file, or the folder of a Bowtie2 index."""
+
+    path: Path
+
+
+class ReadIndex(StoredFolder):
+    FORMAT = "read-index"
+    VERSION = 1
+
+    @property
+    def screen(self) -> Screen | None:
+        return (
+            Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.manifest["files"] else None
+        )
+
+    def check_matches(self, expected: pa.Table, kind: str, allow_extras: bool) -> None:
+        """`expected` has the `name` and `length` of each sequence of a database."""
+        own = mapped(self.folder / _SEQUENCES_FILE)
+        rows = pc.index_in(expected["name"], own["name"].combine_chunks())
+        resized = pc.not_equal(own["length"].take(rows), expected["length"])
+        problems = {
+            f"the {kind} has sequences that the index lacks": expected["name"].filter(
+                rows.is_null()
+            ),
+            "sequences differ in length": expected["name"].filter(resized),
+        }
+        if not allow_extras:
+            extra = np.ones(len(own), bool)
+            extra[rows.drop_null().to_numpy()] = False
+            problems[f"the index has sequences that the {kind} lacks"] = own["name"].filter(extra)
+        for problem, names in problems.items():
+            if len(names):
+                raise InputError(
+                    f"The index and the {kind} do not match: {problem} ({len(names):,}, such as "
+                    f"{first_few(names[:3])}). Build the index from the {kind}'s own sequences."
+                )
+
+
+def link_into(scratch: Path, folder: Path) -> None:
+    """Bowtie2's scripts stumble over odd characters in paths, so they are given PREFIX."""
+    (scratch / PREFIX).parent.symlink_to(folder.absolute())
+
+
+def build_index(
+    source: IndexSource, folder: Path, large: bool = False, threads: int = 1
+) -> ReadIndex:
+    with scratch_folder() as scratch:
+        link_into(scratch, folder)
+        fasta = scratch / "reference.fna"
+        if source.path.is_dir():
+            _adopt(source.path, folder)
+            _extract(scratch, fasta)
+        else:
+            with fasta.open("wb") as file:
+                file.writelines(
+                    format_record(r.id, r.sequence)
+                    for r in SequenceFile(source.path, True).records()
+                )
+        identity = _list_sequences(fasta, folder)
+        if not source.path.is_dir():
+            options = [
+                "--quiet",
+                "--threads",
+                threads or available_cpus(),
+                *["--large-index"] * large,
+            ]
+            run_bowtie2("bowtie2-build", *options, fasta.name, PREFIX, cwd=scratch)
+            _index_files(folder)  # a build can end quietly, yet incomplete
+        if identity["letters"] <= LARGEST_REFERENCE:
+            write_screen(
+                folder / _SCREEN_FILE,
+                (record.sequence for record in read_fasta(fasta)),
+                identity["letters"],
+            )
+    return ReadIndex.finish(folder, index=identity, bowtie2=bowtie2_version())
+
+
+def _index_files(folder: Path) -> dict[str, Path]:
+    """The six files of the one index in a folder, by their endings."""
+    firsts = [path for path in folder.glob("*.1.bt2*") if ".rev.1." not in path.name]
+    if len(firsts) != 1:
+        raise InputError(f"{folder} must hold one Bowtie2 index, and holds {len(firsts)}.")
+    prefix, _, kind = firsts[0].name.rpartition(".1.")
+    files = {f"{part}.{kind}": folder / f"{prefix}.{part}.{kind}" for part in _PARTS}
+    if missing := [
+        path.name for path in files.values() if not (path.is_file() and path.stat().st_size)
+    ]:
+        raise InputError(f"The Bowtie2 index lacks {first_few(missing)}. Build it again.")
+    return files
+
+
+def _adopt(source: Path, folder: Path) -> None:
+    for ending, path in _index_files(source).items():
+        shutil.copyfile(path, folder / f"{Path(PREFIX).name}.{ending}")
+
+
+def _extract(scratch: Path, fasta: Path) -> None:
+    command = ["bowtie2-inspect", "--across", 100_000, PREFIX]
+    with program_output(command, package=PACKAGE, cwd=scratch) as output, fasta.open("wb") as file:
+        shutil.copyfileobj(output, file)
+
+
+def _list_sequences(fasta: Path, folder: Path) -> dict[str, Any]:
+    digest = hashlib.sha256()
+
+    def rows() -> Iterator[tuple[str, int]]:
+        for record in read_fasta(fasta):
+            digest.update(format_record(record.id, record.sequence))
+            yield record.id, len(record.sequence)
+
+    write_mappable(folder / _SEQUENCES_FILE, _SCHEMA, batched(rows(), _SCHEMA))
+    table = mapped(folder / _SEQUENCES_FILE)
+    if not len(table):
+        raise InputError("The reference holds no sequences.")
+    if repeated := repeated_values(table["name"]):
+        raise InputError(
+            "Reference names must differ in their first word, and these repeat: "
+            f"{first_few(repeated)}."
+        )
+    return {
+        "sequences": len(table),
+        "letters": pc.sum(table["length"]).as_py(),
+        "sha256": digest.hexdigest(),
+    }

@@ -1,0 +1,110 @@
+"""SAM text as columns: what each filter needs of every primary alignment."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError
+
+ALIGNMENT_COLUMNS = {
+    "read": pa.string(),
+    "flag": pa.int32(),
+    "reference": pa.string(),
+    "position": pa.int64(),
+    "mapq": pa.int32(),
+    "read_length": pa.int32(),
+    "aligned_length": pa.int32(),  # bases in M, = and X
+    "longest_run": pa.int32(),  # of those, without a gap
+    "identity": pa.float64(),  # matches over aligned and gapped columns; null without an MD tag
+}
+PAIRED = 0x1
+UNMAPPED = 0x4
+_NOT_PRIMARY = 0x100 | 0x800
+
+
+def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for piece in pieces:
+        text, newline, rest = (rest + piece).rpartition(b"\n")
+        if newline:
+            yield text + newline
+    if rest:
+        yield rest + b"\n"
+
+
+def parse_sam(text: bytes) -> pa.Table:
+    """The primary records of whole lines, unmapped ones included, each with its `read_group`."""
+    decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "\n")])
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(decoded, "\n").flatten())
+    lines = lines.filter(pc.match_substring_regex(lines, "^[^@]"))
+    fields = pc.split_pattern(pc.binary_join_element_wise(lines, "", "\t"), "\t", max_splits=11)
+    try:
+        flags = pc.list_element(fields, 1).cast(pa.int32())
+        fields = pc.filter(fields, flags.to_numpy() & _NOT_PRIMARY == 0)
+        read, flag, reference, position, mapq, cigar, bases, tags = (
+            pc.list_element(fields, place) for place in (0, 1, 2, 3, 4, 5, 9, 11)
+        )
+        read_length, aligned, longest, columns = _measure_cigars(cigar)
+        matches = _sum_numbers(_tag(tags, "MD"))
+        table = {
+            "read": read,
+            "flag": flag,
+            "reference": reference,
+            "position": position,
+            "mapq": mapq,
+            "read_length": np.where(columns > 0, read_length, pc.binary_length(bases)),
+            "aligned_length": aligned,
+            "longest_run": longest,
+            "identity": pa.array(matches / np.maximum(columns, 1), from_pandas=True),
+        }
+        return (
+            pa.table(table)
+            .cast(pa.schema(ALIGNMENT_COLUMNS))
+            .append_column("read_group", _tag(tags, "RG"))
+        )
+    except (pa.ArrowInvalid, ValueError) as error:
+        raise InputError(f"a record is not SAM, or is cut short ({error}).") from error
+
+
+def mapped_only(records: pa.Table) -> pa.Table:
+    return records.filter(records["flag"].to_numpy() & UNMAPPED == 0).select(
+        list(ALIGNMENT_COLUMNS)
+    )
+
+
+def _tag(tags: pa.Array, name: str) -> pa.Array:
+    return pc.struct_field(pc.extract_regex(tags, rf"(?:^|\t){name}:Z:(?P<value>[^\t]*)"), 0)
+
+
+def _runs(texts: pa.Array, between: str) -> tuple[pa.Array, np.ndarray]:
+    """What lies between the separators in every text, and the row that each piece came from."""
+    lists = pc.split_pattern_regex(texts, between)
+    filled = pc.not_equal(lists.flatten(), "")
+    return lists.flatten().filter(filled), pc.list_parent_indices(lists).filter(filled).to_numpy()
+
+
+def _sum_numbers(texts: pa.Array) -> np.ndarray:
+    numbers, rows = _runs(texts.fill_null(""), r"\D+")
+    sums = np.bincount(rows, numbers.cast(pa.int64()), len(texts))
+    return np.where(texts.is_null().to_numpy(zero_copy_only=False), np.nan, sums)
+
+
+def _measure_cigars(cigars: pa.Array) -> tuple[np.ndarray, ...]:
+    """The read's length, its aligned bases, their longest ungapped run, and the columns."""
+    numbers, rows = _runs(cigars, r"\D+")
+    lengths = numbers.cast(pa.int64()).to_numpy()
+    operations, _ = _runs(cigars, r"[\d*]+")
+
+    def among(letters: str) -> np.ndarray:
+        return pc.is_in(operations, pa.array(list(letters))).to_numpy(zero_copy_only=False)
+
+    def total(letters: str) -> np.ndarray:
+        return np.bincount(rows, lengths * among(letters), len(cigars)).astype(np.int64)
+
+    aligned = among("M=X")
+    run = np.cumsum(~aligned | (np.diff(rows, prepend=-1) != 0))
+    longest = np.zeros(len(cigars), np.int64)
+    np.maximum.at(longest, rows, np.bincount(run, lengths * aligned).astype(np.int64)[run])
+    return total("MIS=XH"), total("M=X"), longest, total("M=XID")

@@ -1,0 +1,81 @@
+"""SOAPMetaS's list of SAM or BAM files, imported as hits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError
+from q2_parannot.files.tables import write_parquet
+from q2_parannot.files.text import read_bytes
+from q2_parannot.profiling.reads.fastq import PIECE_BYTES
+from q2_parannot.profiling.reads.read_sets import read_file_list
+from q2_parannot.profiling.reads.split import length_counts
+from q2_parannot.running.programs import program_output
+
+from .align import HITS_FILE, HITS_SCHEMA, with_sample
+from .hits import ReadHits, Sample, finish_hits
+from .sam import mapped_only, parse_sam, whole_lines
+
+
+def import_sam_list(path: Path, folder: Path) -> ReadHits:
+    """A record's sample comes from its read group or, if it has none, from its file's line."""
+    entries = read_file_list(path, most_files=1)
+    samples_in: defaultdict[Path, dict[str, str]] = defaultdict(dict)
+    for group, sample_id, [file] in entries:
+        if samples_in[file.resolve()].setdefault(group, sample_id) != sample_id:
+            raise InputError(f"{path} gives read group {group} of {file} to two samples.")
+    lengths: dict[str, Counter[int]] = {entry.sample_id: Counter() for entry in entries}
+    with_unaligned: set[tuple[Path, str]] = set()
+
+    def tables() -> Iterator[pa.Table]:
+        for file, sample_of in samples_in.items():
+            for sample_id, records in _records_by_sample(file, sample_of):
+                lengths[sample_id].update(length_counts(records["read_length"].to_numpy()))
+                if len(aligned := mapped_only(records)) < len(records):
+                    with_unaligned.add((file, sample_id))
+                yield with_sample(aligned, sample_id)
+
+    write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables())
+    partial = {
+        name
+        for file, of in samples_in.items()
+        for name in of.values()
+        if (file, name) not in with_unaligned
+    }
+    return finish_hits(
+        folder, [Sample(name, lengths[name], name not in partial) for name in sorted(lengths)], None
+    )
+
+
+def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[str, pa.Table]]:
+    owners = set(sample_of.values())
+    # Read groups are often named for their samples, whatever the list calls them.
+    known = (
+        {name: name for name in owners}
+        | sample_of
+        | ({"": min(owners)} if len(owners) == 1 else {})
+    )
+    for text in whole_lines(_sam_text(file)):
+        try:
+            records = parse_sam(text)
+        except InputError as error:
+            raise InputError(f"In {file}, {error}") from error
+        groups = records["read_group"].fill_null("")
+        for group in groups.unique().to_pylist():
+            if group not in known:
+                raise InputError(
+                    f"{file} has records in read group {group!r}, which the list does not give for "
+                    "it. Add a line."
+                )
+            yield known[group], records.filter(pc.equal(groups, group))
+
+
+def _sam_text(file: Path) -> Iterator[bytes]:
+    if file.suffix.lower() != ".bam":
+        yield from read_bytes(file, PIECE_BYTES)
+        return
+    with program_output(["samtools", "view", file], package="samtools", cwd=file.parent) as output:
+        yield from iter(lambda: output.read(PIECE_BYTES), b"")

@@ -1,0 +1,1 @@
+"""MetaPhlAn's markers, and its way from reads on them to a profile."""

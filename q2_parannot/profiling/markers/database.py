@@ -1,0 +1,38 @@
+"""MetaPhlAn's markers and their tree, in columns."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.tables import mapped
+
+CLADES_FILE = "clades.parquet"  # parents come before their children
+MARKERS_FILE = "markers.arrow"  # by `clade`, then by name
+OUTSIDERS_FILE = "outsiders.arrow"  # by `marker`: other clades in whose genomes it also occurs
+ROOT = 0
+
+
+class MarkerDatabase(StoredFolder):
+    FORMAT = "marker-database"
+    VERSION = 1
+
+    @property
+    def metaphlan(self) -> int:
+        """The version of MetaPhlAn that the database is for."""
+        return self.manifest["database"]["metaphlan"]
+
+    @cached_property
+    def markers(self) -> pa.Table:
+        return mapped(self.folder / MARKERS_FILE)
+
+    @cached_property
+    def clades(self) -> dict[str, list]:
+        return pq.read_table(self.folder / CLADES_FILE).to_pydict()
+
+    @cached_property
+    def outsiders(self) -> tuple[np.ndarray, np.ndarray]:
+        table = mapped(self.folder / OUTSIDERS_FILE)
+        return table["marker"].to_numpy(), table["clade"].to_numpy()

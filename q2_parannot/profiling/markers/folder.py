@@ -1,0 +1,195 @@
+"""Markers as MetaPhlAn and SOAPMetaS publish them: one pickle, or two JSON files."""
+
+import bz2
+import hashlib
+import json
+import logging
+import pickle
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.folders import files_like, only_file
+from q2_parannot.files.tables import write_mappable
+from q2_parannot.files.text import read_bytes, read_lines, read_table
+
+from .database import CLADES_FILE, MARKERS_FILE, OUTSIDERS_FILE, ROOT, MarkerDatabase
+
+logger = logging.getLogger(__name__)
+
+
+class _DataOnly(pickle.Unpickler):
+    """A pickle can run any code that it names, and MetaPhlAn's need only sets."""
+
+    def find_class(self, module: str, name: str) -> type:
+        if module in ("builtins", "__builtin__") and name == "set":
+            return set
+        raise pickle.UnpicklingError(f"it asks for {module}.{name}, which is not plain data")
+
+
+def import_markers(source: Path, folder: Path) -> MarkerDatabase:
+    content, files = _load(source)
+    exclusions = files_like(source, "*exclude*")
+    excluded = {fields[0] for path in exclusions for _, fields in read_table(path)}
+    digest = hashlib.sha256(repr(sorted(excluded)).encode())
+    for piece in (piece for path in files for piece in read_bytes(path, 1 << 22)):
+        digest.update(piece)
+    try:
+        tree = _Tree(content["taxonomy"])
+        count = _write_markers(content["markers"], excluded, tree, folder)
+    except InputError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{files[0]} is not a whole marker database: it lacks or garbles {error}."
+        ) from error
+    if tree.metaphlan == 2 and not exclusions:
+        logger.warning(
+            "MetaPhlAn 2 ignores some markers that its database holds. To do the same, list them "
+            "in a file named exclude.txt."
+        )
+    pq.write_table(tree.table(), folder / CLADES_FILE)
+    identity = {
+        "name": files[0].name.partition(".")[0],
+        "metaphlan": tree.metaphlan,
+        "markers": count,
+        "sha256": digest.hexdigest(),
+    }
+    return MarkerDatabase.finish(folder, database=identity)
+
+
+def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
+    if path := only_file(source, "*.pkl"):
+        try:
+            with bz2.open(path) as file:
+                return _DataOnly(file, encoding="utf-8").load(), [path]
+        except (pickle.UnpicklingError, OSError, EOFError, ValueError) as error:
+            raise InputError(f"{path} is not a MetaPhlAn database: {error}.") from error
+    content, files = {}, files_like(source, "*.json")
+    for path in files:
+        try:
+            entries = json.loads("".join(line for _, line in read_lines(path)))
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path} is not JSON: {error}.") from error
+        first = next(iter(entries.values()), None) if isinstance(entries, dict) else None
+        content["markers" if isinstance(first, dict) and "clade" in first else "taxonomy"] = entries
+    if len(files) != 2 or len(content) != 2:
+        raise InputError(
+            f"{source} needs a MetaPhlAn .pkl file, or just two .json files: the markers and the "
+            "taxonomy."
+        )
+    return content, files
+
+
+class _Tree:
+    def __init__(self, taxonomy: Mapping[str, Any]) -> None:
+        self.lineages, self.parents, self.taxids, self.lengths = [""], [ROOT], [""], [0.0]
+        self.children: list[list[int]] = [[]]
+        self.named: dict[str, int] = {}
+        numbers: dict[str, int] = {}
+        for lineage, value in taxonomy.items():
+            taxids, length = _taxids_and_length(value)
+            names, clade = lineage.strip().split("|"), ROOT
+            for depth, name in enumerate(names, 1):
+                path = "|".join(names[:depth])
+                if path not in numbers:
+                    numbers[path] = self.named[name] = self._add(
+                        path,
+                        clade,
+                        "|".join((taxids.split("|") + [""] * depth)[:depth]) if taxids else "",
+                    )
+                clade = numbers[path]
+            self.lengths[clade] = length
+        has_sgbs = any(name.startswith("t__SGB") for name in self.named)
+        self.metaphlan = 2 if not any(self.taxids) else 4 if has_sgbs else 3
+
+    def _add(self, lineage: str, parent: int, taxids: str) -> int:
+        self.children[parent].append(len(self.lineages))
+        self.lineages.append(lineage)
+        self.parents.append(parent)
+        self.taxids.append(taxids)
+        self.lengths.append(0.0)
+        self.children.append([])
+        return len(self.lineages) - 1
+
+    def down(self, clade: int) -> int:
+        while len(self.children[clade]) == 1:
+            [clade] = self.children[clade]
+        return clade
+
+    def home_of(self, clade_name: str) -> int:
+        """Where a marker of this clade is counted."""
+        return self.down(self.named[clade_name]) if self.metaphlan == 2 else self.named[clade_name]
+
+    def stand_in_for(self, genome: str) -> int:
+        """The clade whose markers show whether a genome is present."""
+        leaf = self.named[f"t__{genome}"]
+        return leaf if self.metaphlan == 4 else self.down(self.parents[leaf])
+
+    def table(self) -> pa.Table:
+        leaves = [1] * len(self.lineages)
+        for clade in reversed(range(len(self.lineages))):
+            if children := self.children[clade]:
+                leaves[clade] = sum(leaves[child] for child in children)
+                lengths = [self.lengths[child] for child in children]
+                self.lengths[clade] = min(fmean(lengths), median(lengths))
+        return pa.table(
+            {
+                "lineage": self.lineages,
+                "parent": self.parents,
+                "children": list(map(len, self.children)),
+                "leaves": leaves,
+                "taxids": self.taxids,
+                "genome_length": self.lengths,
+            }
+        )
+
+
+def _taxids_and_length(value: Any) -> tuple[str, float]:
+    if isinstance(value, dict):
+        return str(value.get("taxid") or ""), float(value["genoLen"])
+    return (
+        (value[0].strip(), float(value[1]))
+        if isinstance(value, tuple | list)
+        else ("", float(value))
+    )
+
+
+def _write_markers(
+    markers: Mapping[str, Any], excluded: Collection[str], tree: _Tree, folder: Path
+) -> int:
+    if homeless := [name for name, marker in markers.items() if marker["clade"] not in tree.named]:
+        raise InputError(
+            f"The taxonomy lacks the clades of these markers: {first_few(homeless, 3)}. Use files "
+            "of one release."
+        )
+    # SOAPMetaS renames markers, and keeps the name that an exclude list may use as "oname".
+    kept = sorted(
+        (tree.home_of(marker["clade"]), name)
+        for name, marker in markers.items()
+        if name not in excluded and marker.get("oname") not in excluded
+    )
+    table = pa.table(
+        {
+            "name": pa.array([name for _, name in kept], pa.string()),
+            "length": np.array([markers[name]["len"] for _, name in kept], np.int64),
+            "clade": np.array([clade for clade, _ in kept], np.int32),
+        }
+    )
+    write_mappable(folder / MARKERS_FILE, table.schema, [table])
+    pairs = (
+        (row, tree.stand_in_for(genome))
+        for row, (_, name) in enumerate(kept)
+        for genome in sorted(markers[name]["ext"])
+        if f"t__{genome}" in tree.named
+    )
+    rows, clades = np.fromiter(pairs, np.dtype((np.int32, 2))).T
+    outsiders = pa.table({"marker": rows, "clade": clades})
+    write_mappable(folder / OUTSIDERS_FILE, outsiders.schema, [outsiders])
+    return len(kept)

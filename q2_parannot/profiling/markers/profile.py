@@ -1,0 +1,168 @@
+"""SOAPMetaS's meph: MetaPhlAn's profile of each sample."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.profiling.alignment.hits import ReadHits
+from q2_parannot.profiling.counting import Filters, SampleCounts, count_reads, rows_in
+from q2_parannot.profiling.profiles import UNCLASSIFIED, Profiles, profile_rows, write_profiles
+
+from .database import ROOT, MarkerDatabase
+from .tree import Abundance, MarkerSettings, MarkerTree
+
+RANKS = dict(
+    zip("kpcofgst", "kingdom phylum class order family genus species strain".split(), strict=True)
+)
+
+
+def bowtie2_options(metaphlan: int, given: str | None) -> str | None:
+    """From version 3, MetaPhlAn gives Bowtie2 this seed."""
+    return given if metaphlan == 2 else f"--seed 1992 {given or ''}".strip()
+
+
+def marker_filters(
+    metaphlan: int,
+    hits: ReadHits,
+    min_read_length: int,
+    min_mapq: int | None,
+    min_alignment_length: int | None,
+) -> Filters:
+    """None means whatever that version of MetaPhlAn does."""
+    usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
+    alignment = hits.manifest["alignment"]
+    usual_length = 100 if alignment and alignment["options"]["preset"].endswith("local") else 0
+    return Filters(
+        min_read_length=min_read_length,
+        min_mapq=usual_mapq if min_mapq is None else min_mapq,
+        min_alignment_length=usual_length if min_alignment_length is None else min_alignment_length,
+        length_column="longest_run",
+        mapq_exempt=exempt,
+    )
+
+
+def check_request(database: MarkerDatabase, settings: MarkerSettings, rank: str) -> None:
+    """Refuse what this database cannot answer, before any read is aligned."""
+    if rank == "strain" and database.metaphlan == 3:
+        raise InputError("MetaPhlAn 3 reports no strains. Choose species or a higher rank.")
+    if settings.estimate_unclassified and database.metaphlan < 4:
+        raise InputError(
+            "The unclassified share can be estimated only with a MetaPhlAn 4 database."
+        )
+    if ignored := settings.ignore_markers:
+        names = database.markers["name"]
+        known = names.filter(pc.is_in(names, pa.array(ignored))).to_pylist()
+        if unknown := sorted(set(ignored) - set(known)):
+            raise InputError(
+                f"These markers to ignore are not in the database: {first_few(unknown)}."
+            )
+
+
+def profile_markers(
+    hits: ReadHits,
+    database: MarkerDatabase,
+    filters: Filters,
+    settings: MarkerSettings,
+    folder: Path,
+) -> Profiles:
+    if hits.aligned_as_pairs:
+        raise InputError(
+            "These mates were aligned together, which changes their mapping qualities; MetaPhlAn "
+            "aligns each alone. Run profile-markers, or align-reads with --p-no-as-pairs."
+        )
+    settings = settings.settled(database.metaphlan)
+    tree = MarkerTree(database, settings)
+    samples = count_reads(hits, filters)
+    rows = rows_in(database.markers["name"], samples)
+    if any(map(len, rows)) and all((own < 0).all() for own in rows):
+        raise InputError(
+            "None of the hits is on a marker of this database. Use the database that the reads "
+            "were aligned to."
+        )
+
+    def profile(sample: SampleCounts, markers: np.ndarray) -> tuple[dict[str, Any], list[pa.Table]]:
+        counted = tree.counts(markers)
+        reads = sample.counts["reads"].to_numpy()
+        abundances = tree.abundances(markers[counted], reads[counted], sample.mean_length)
+        classified = (
+            _classified_share(sample, abundances) if settings.estimate_unclassified else 1.0
+        )
+        stats = {
+            "sample_id": sample.sample_id,
+            **sample.fates,
+            "unassigned": int(reads[~counted].sum()),
+            "assigned": int(reads[counted].sum()),
+        }
+        counts = sample.counts.filter(counted).sort_by("reference")
+        by_marker = profile_rows(
+            sample.sample_id, "marker", counts["reference"], reads=counts["reads"]
+        )
+        return stats, [by_marker, _clade_rows(sample.sample_id, abundances, classified, database)]
+
+    return write_profiles(
+        folder,
+        map(profile, samples, rows),
+        kind="markers",
+        filters=asdict(filters),
+        settings=asdict(settings),
+        database=database.manifest["database"],
+        alignment=hits.manifest["alignment"],
+    )
+
+
+def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:
+    if sample.usable_reads is None:
+        raise InputError(
+            f"Sample {sample.sample_id} was imported without its unaligned reads, so its "
+            "unclassified share cannot be estimated. Import SAM files that have them, or align "
+            "the reads here."
+        )
+    return min(
+        1.0,
+        sum(clade.reads_explained for clade in abundances.values()) / max(1, sample.usable_reads),
+    )
+
+
+def _clade_rows(
+    sample_id: str, abundances: dict[int, Abundance], classified: float, database: MarkerDatabase
+) -> pa.Table:
+    """Every rank, each made up to 1 by an "unclassified" row if need be."""
+    clades, rows = database.clades, []
+    for clade, (total, of_children, _) in sorted(abundances.items()):
+        lineage, taxids = clades["lineage"][clade], clades["taxids"][clade]
+        name = lineage.rpartition("|")[2]
+        rows.append((RANKS[name[0]], lineage, taxids, total))
+        if clades["children"][clade] and total > of_children:
+            below = list(RANKS)[list(RANKS).index(name[0]) + 1]
+            rows.append(
+                (
+                    RANKS[below],
+                    f"{lineage}|{below}__{name[3:]}_unclassified",
+                    taxids and f"{taxids}|",
+                    total - of_children,
+                )
+            )
+    ranks = [rank for rank in RANKS.values() if rank != "strain" or database.metaphlan != 3]
+    whole = sum(
+        abundance.total
+        for clade, abundance in abundances.items()
+        if clades["parent"][clade] == ROOT
+    )
+    shares: list[tuple] = [(*row, classified * row[3] / whole) for row in rows if row[0] in ranks]
+    for rank in ranks:
+        if (rest := 1 - sum(row[4] for row in shares if row[0] == rank)) > 1e-9:
+            shares.append((rank, UNCLASSIFIED, "", None, rest))
+    levels, features, taxids, totals, values = map(list, zip(*shares, strict=True))
+    return profile_rows(
+        sample_id,
+        levels,
+        features,
+        taxids=taxids,
+        abundance=pa.array(totals, pa.float64()),
+        share=values,
+    )

@@ -1,0 +1,164 @@
+"""MetaPhlAn's walk up the tree, from reads on markers to the abundance of every clade."""
+
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .database import ROOT, MarkerDatabase
+from .statistics import coverage
+
+KINGDOMS = {
+    "viruses": "k__Vir",
+    "bacteria": "k__Bacteria",
+    "archaea": "k__Archaea",
+    "eukaryotes": "k__Eukaryot",
+}
+_FEWEST_MARKERS = 10
+_STRAIN_BREADTH = 0.7
+
+
+@dataclass(frozen=True)
+class MarkerSettings:
+    """None means whatever the database's version of MetaPhlAn does."""
+
+    statistic: str = "tavg_g"
+    stat_q: float | None = None
+    perc_nonzero: float = 0.33
+    avoid_disqm: bool = False
+    min_cu_len: int = 2000
+    ignore_kingdoms: list[str] | None = None
+    ignore_markers: list[str] | None = None
+    estimate_unclassified: bool = False
+
+    def settled(self, metaphlan: int) -> "MarkerSettings":
+        usual_q, usual_ignored = 0.1 if metaphlan == 2 else 0.2, ["viruses"] * (metaphlan == 3)
+        return replace(
+            self,
+            stat_q=usual_q if self.stat_q is None else self.stat_q,
+            ignore_kingdoms=usual_ignored if self.ignore_kingdoms is None else self.ignore_kingdoms,
+        )
+
+
+class Abundance(NamedTuple):
+    total: float
+    of_children: float
+    reads_explained: float  # by the clade's own markers, across its whole genome
+
+
+class MarkerTree:
+    def __init__(self, database: MarkerDatabase, settings: MarkerSettings) -> None:
+        self._settings, self._metaphlan = settings, database.metaphlan
+        self._clades, self._outsiders = database.clades, database.outsiders
+        self._length = database.markers["length"].to_numpy()
+        self._clade = database.markers["clade"].to_numpy()
+        self._first = np.searchsorted(self._clade, np.arange(len(self._clades["parent"]) + 1))
+
+        ignored = pa.array(settings.ignore_markers or [], pa.string())
+        self._in_use = ~pc.is_in(database.markers["name"], ignored).to_numpy()
+        self._marker_count = np.bincount(self._clade[self._in_use], minlength=len(self._first) - 1)
+        prefixes = tuple(
+            KINGDOMS[name] for name in settings.ignore_kingdoms or [] if name in KINGDOMS
+        )
+        self._counted = np.array(
+            [
+                name.startswith("k__") and not name.startswith(prefixes)
+                for name in self._clades["lineage"]
+            ]
+        )
+
+    def counts(self, markers: np.ndarray) -> np.ndarray:
+        """Whether reads on each marker count. -1 stands for a sequence that is no marker."""
+        return (markers >= 0) & self._in_use[markers] & self._counted[self._clade[markers]]
+
+    def abundances(
+        self, markers: np.ndarray, counts: np.ndarray, read_length: float
+    ) -> dict[int, Abundance]:
+        """Of the clades with reads, and those above them; no other can be present."""
+        reads = np.zeros(len(self._length), np.int64)
+        reads[markers] = counts
+        breadth = np.bincount(
+            self._clade[markers], minlength=len(self._marker_count)
+        ) / self._marker_count.clip(1)
+        present = breadth > self._settings.perc_nonzero
+
+        of_children: defaultdict[int, float] = defaultdict(float)
+        found: dict[int, Abundance] = {}
+        due = [-clade for clade in np.flatnonzero(breadth).tolist()]  # highest first: children
+        heapq.heapify(due)
+        while due:
+            clade = -heapq.heappop(due)
+            if clade != ROOT and clade not in found:
+                found[clade] = self._abundance(
+                    clade, reads, present, read_length, of_children[clade]
+                )
+                of_children[self._clades["parent"][clade]] += found[clade].total
+                heapq.heappush(due, -self._clades["parent"][clade])
+        return {clade: abundance for clade, abundance in found.items() if abundance.total > 0}
+
+    def _abundance(
+        self,
+        clade: int,
+        reads: np.ndarray,
+        present: np.ndarray,
+        read_length: float,
+        of_children: float,
+    ) -> Abundance:
+        own = np.arange(self._first[clade], self._first[clade + 1])
+        own = own[self._in_use[own]]
+        kept = own if self._settings.avoid_disqm else self._trusted(clade, own, present)
+        if self._needs_breadth(clade) and not (
+            len(kept) and (reads[kept] > 0).mean() >= _STRAIN_BREADTH
+        ):
+            return Abundance(0.0, 0.0, 0.0)
+
+        def spans(markers: np.ndarray) -> np.ndarray:
+            lengths = self._length[markers]
+            return lengths if self._metaphlan == 2 else np.abs(lengths - read_length) + 1
+
+        local = coverage(
+            reads[kept],
+            self._length[kept],
+            spans(kept),
+            self._settings.statistic,
+            self._settings.stat_q or 0,
+        )
+        if self._clades["children"][clade] and self._length[kept].sum() < self._settings.min_cu_len:
+            local = 0.0
+        hit = own[reads[own] > 0]
+        explained = (
+            (reads[hit] / spans(hit)).mean() * self._clades["genome_length"][clade]
+            if len(hit)
+            else 0.0
+        )
+        return Abundance(max(local, of_children), of_children, explained)
+
+    def _trusted(self, clade: int, own: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """Without the quasi-markers: those shared with another clade that is present."""
+        markers, clades = self._outsiders
+        shared = slice(
+            *np.searchsorted(markers, self._first[clade : clade + 2].astype(markers.dtype))
+        )
+        doubtful = np.isin(own, markers[shared][present[clades[shared]]])
+        kept = own[~doubtful]
+        if self._clades["leaves"][clade] < 2 or self._is_virus(clade):
+            return kept
+        return np.concatenate([kept, own[doubtful][: max(0, _FEWEST_MARKERS - len(kept))]])
+
+    def _needs_breadth(self, clade: int) -> bool:
+        """Before version 4, a strain counts only if most of its markers have reads."""
+        above, _, name = self._clades["lineage"][clade].rpartition("|")
+        species = above.rpartition("|")[2]
+        has_siblings = self._clades["children"][self._clades["parent"][clade]] > 1
+        return (
+            self._metaphlan < 4
+            and name.startswith("t__")
+            and (has_siblings or "_sp" in species or self._is_virus(clade))
+        )
+
+    def _is_virus(self, clade: int) -> bool:
+        return self._clades["lineage"][clade].startswith("k__Viruses")

@@ -1,0 +1,1 @@
+"""Shotgun reads: checking them, and dealing them into chunks."""

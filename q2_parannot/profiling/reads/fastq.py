@@ -1,0 +1,138 @@
+"""FASTQ in blocks of whole records, checked without a Python object for each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.files.text import read_bytes
+
+PIECE_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Block:
+    text: bytes
+    line_ends: np.ndarray  # four for each record: just past each of its newlines
+
+    def __len__(self) -> int:
+        return len(self.line_ends)
+
+    @property
+    def sequence_spans(self) -> np.ndarray:
+        return self.line_ends[:, :2] - [0, 1]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.line_ends[:, 1] - self.line_ends[:, 0] - 1
+
+    @property
+    def records(self) -> pa.Array:
+        offsets = pa.py_buffer(np.concatenate([[0], self.line_ends[:, 3]]))
+        return pa.Array.from_buffers(
+            pa.large_binary(), len(self), [None, offsets, pa.py_buffer(self.text)]
+        )
+
+    def with_upper_case_bases(self) -> bytes:
+        text = np.frombuffer(self.text, np.uint8).copy()
+        lower = np.flatnonzero(text >= ord("a"))
+        in_sequence = np.searchsorted(self.line_ends.ravel(), lower, side="right") % 4 == 1
+        text[lower[in_sequence]] -= ord("a") - ord("A")
+        return text.tobytes()
+
+    def split(self, count: int) -> tuple["Block", "Block"]:
+        cut = self.line_ends[count - 1, 3] if count else 0
+        return Block(self.text[:cut], self.line_ends[:count]), Block(
+            self.text[cut:], self.line_ends[count:] - cut
+        )
+
+
+def read_blocks(path: Path) -> Iterator[Block]:
+    """FASTA reads get the top quality, as Bowtie2 itself gives them."""
+    pieces = read_bytes(path, PIECE_BYTES)
+    first = next(pieces, b"").removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not first.startswith(b">"):
+        return parse_blocks(chain([first], pieces), path)
+    records = (
+        b"@%b\n%b\n+\n%b\n" % (r.header.encode(), r.sequence, b"I" * len(r.sequence))
+        for r in read_fasta(path)
+    )
+    return parse_blocks(iter(lambda: b"".join(islice(records, 10_000)), b""), path)
+
+
+def parse_blocks(pieces: Iterable[bytes], path: Path) -> Iterator[Block]:
+    rest, done = b"", 0
+    for piece in chain(pieces, [b"\n"]):  # the last line may lack its newline
+        text = rest + (piece.replace(b"\r", b"") if b"\r" in piece else piece)
+        block = _whole_records(text)
+        if _first_bad(block) is not None:  # perhaps only stray white space, which is rare
+            text = _without_stray_space(text)
+            block = _whole_records(text)
+        if (bad := _first_bad(block)) is not None:
+            raise InputError(
+                f"{path}, record {done + bad + 1}: this is not four lines of FASTQ, with a quality "
+                "for each base. Is the file damaged?"
+            )
+        rest, done = text[len(block.text) :], done + len(block)
+        if len(rest) > 8 * PIECE_BYTES:
+            raise InputError(f"{path}, record {done + 1}: this is far too long for a read.")
+        if len(block):
+            yield block
+    if rest.strip():
+        raise InputError(f"{path} ends in the middle of record {done + 1}. Copy the file again.")
+
+
+def in_step(streams: list[Iterator[Block]], paths: tuple[Path, ...]) -> Iterator[list[Block]]:
+    """Blocks of equally many records from one file, or from two files of mates."""
+    held: list[Block | None] = [None] * len(streams)
+    while True:
+        held = [block or next(stream, None) for block, stream in zip(held, streams, strict=True)]
+        blocks = [block for block in held if block]
+        if not blocks:
+            return
+        if len(blocks) < len(streams):
+            raise InputError(
+                f"{paths[held.index(None)]} has fewer reads than its mates' file. "
+                "Filter the two files together, so that they stay in step."
+            )
+        parts = [block.split(min(map(len, blocks))) for block in blocks]
+        held = [tail for _, tail in parts]
+        yield [head for head, _ in parts]
+
+
+def interleaved(mates: list[Block], chosen: np.ndarray) -> bytes:
+    """The chosen records, each followed by its mate."""
+    rows = np.flatnonzero(chosen)[:, None] + len(chosen) * np.arange(len(mates))
+    taken = pa.concat_arrays([block.records for block in mates]).take(rows.ravel())
+    return taken.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(taken), min_count=0).as_py()]
+
+
+def _whole_records(text: bytes) -> Block:
+    lines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
+    ends = lines[: len(lines) // 4 * 4].reshape(-1, 4)
+    return Block(text[: ends[-1, 3] if len(ends) else 0], ends)
+
+
+def _first_bad(block: Block) -> int | None:
+    text, ends = np.frombuffer(block.text, np.uint8), block.line_ends
+    starts = np.concatenate([[0], ends[:, 3]])[:-1]
+    good = (text[starts] == ord("@")) & (text[ends[:, 1]] == ord("+"))
+    good &= ends[:, 3] - ends[:, 2] == ends[:, 1] - ends[:, 0]
+    good &= text[ends[:, 3] - 2] != ord(" ")
+    return None if good.all() else int(good.argmin())
+
+
+def _without_stray_space(text: bytes) -> bytes:
+    """Drops trailing spaces and blank lines, but not the empty lines of an empty read."""
+    *lines, unfinished = text.split(b"\n")
+    kept: list[bytes] = []
+    for line in lines:
+        if line.strip() or len(kept) % 4:
+            kept.append(line.rstrip())
+    return b"\n".join([*kept, unfinished])

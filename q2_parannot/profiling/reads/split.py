@@ -1,0 +1,114 @@
+"""Step 1: check the reads, and deal them into chunks: big samples split, small ones grouped."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from q2_parannot.errors import first_few
+from q2_parannot.files.stored import StoredFolder
+
+from .fastq import PIECE_BYTES, Block, in_step, parse_blocks
+from .read_sets import ReadSets
+
+# Each piece of a chunk costs a start of Bowtie2, so a chunk holds only so many.
+_MOST_PIECES = 100
+
+logger = logging.getLogger(__name__)
+
+
+class ReadChunk(StoredFolder):
+    """Pieces of consecutive samples, with headers untouched: Bowtie2 breaks ties by them."""
+
+    FORMAT = "read-chunk"
+    VERSION = 1
+
+    @property
+    def pieces(self) -> list[dict[str, Any]]:
+        """Each has its `sample_id`, its `files`, and how many reads it has of each length."""
+        return self.manifest["pieces"]
+
+    def blocks(self, piece: dict[str, Any]) -> Iterator[list[Block]]:
+        paths = tuple(self.folder / name for name in piece["files"])
+        return in_step([parse_blocks(_unpacked(path), path) for path in paths], paths)
+
+
+def split_reads(
+    samples: ReadSets, chunk_size: int, new_folder: Callable[[], Path]
+) -> list[ReadChunk]:
+    """A chunk holds up to `chunk_size` reads, or pairs."""
+    writers = [_ChunkWriter(new_folder(), chunk_size)]
+    empty = []
+
+    def start_piece(sample_id: str) -> None:
+        if writers[-1].full:
+            writers[-1].close_piece()
+            writers.append(_ChunkWriter(new_folder(), chunk_size))
+        writers[-1].start_piece(sample_id)
+
+    for sample in samples:
+        start_piece(sample.sample_id)
+        for mates in sample.blocks():
+            while mates := writers[-1].write(mates):
+                start_piece(sample.sample_id)
+        if not writers[-1].pieces[-1]["files"]:
+            empty.append(sample.sample_id)
+    writers[-1].close_piece()
+    if empty:
+        logger.warning(f"Samples without reads are kept: {first_few(empty)}.")
+    return [
+        ReadChunk.finish(writer.folder, number=number, chunks=len(writers), pieces=writer.pieces)
+        for number, writer in enumerate(writers)
+    ]
+
+
+class _ChunkWriter:
+    def __init__(self, folder: Path, room: int) -> None:
+        self.folder = folder
+        self.pieces: list[dict[str, Any]] = []
+        self._room = room
+        self._files: list[pa.NativeFile] = []
+
+    @property
+    def full(self) -> bool:
+        return not self._room or len(self.pieces) == _MOST_PIECES
+
+    def start_piece(self, sample_id: str) -> None:
+        self.close_piece()
+        self.pieces.append({"sample_id": sample_id, "files": [], "lengths": Counter()})
+
+    def close_piece(self) -> None:
+        while self._files:
+            self._files.pop().close()
+
+    def write(self, mates: list[Block]) -> list[Block]:
+        """Returns what did not fit, if anything."""
+        piece, count = self.pieces[-1], min(self._room, len(mates[0]))
+        if not count:
+            return mates
+        if not self._files:
+            piece["files"] = [
+                f"{len(self.pieces)}.{mate}.fastq.zst" for mate in range(1, len(mates) + 1)
+            ]
+            self._files = [pa.output_stream(self.folder / name) for name in piece["files"]]
+        parts = [block.split(count) for block in mates]
+        for file, (head, _) in zip(self._files, parts, strict=True):
+            file.write(head.text)
+            piece["lengths"].update(length_counts(head.lengths))
+        self._room -= count
+        return [tail for _, tail in parts if tail]
+
+
+def length_counts(lengths: np.ndarray) -> dict[int, int]:
+    return dict(
+        zip(*(part.tolist() for part in np.unique(lengths, return_counts=True)), strict=True)
+    )
+
+
+def _unpacked(path: Path) -> Iterator[bytes]:
+    with pa.input_stream(path) as file:
+        yield from iter(lambda: file.read(PIECE_BYTES), b"")

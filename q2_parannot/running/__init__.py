@@ -1,0 +1,1 @@
+"""Running tasks, threads and external programs."""

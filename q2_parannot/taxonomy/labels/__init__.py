@@ -1,0 +1,1 @@
+"""Taxonomies as text: tables of labels, their styles, and the names in them."""

@@ -1,0 +1,1 @@
+"""Choosing the BLAST search that finds every candidate of an ASV."""

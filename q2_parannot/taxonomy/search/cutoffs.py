@@ -1,0 +1,112 @@
+"""The cutoffs for BLAST evidence, and the quickest search that cannot lose a hit within them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil, exp
+from typing import NamedTuple
+
+import numpy as np
+
+from q2_parannot.blast.hits import BlastHits
+from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.errors import InputError, check_percentages
+
+BLASTN_WORD = 11  # QIIME_blast's, and the shortest that we ever ask for
+_DEFAULT_WORDS = {
+    "megablast": 28,
+    "rmblastn": 11,
+    "blastn": 11,
+    "dc-megablast": 11,
+    "blastn-short": 7,
+}
+
+# Scoring and statistics of `-task blastn`. The costliest difference is a gap of its own.
+_MATCH, _WORST_DIFFERENCE = 2, -7
+_LAMBDA, _K = 0.625, 0.41
+
+
+class Query(NamedTuple):
+    length: int
+    ambiguous: int = 0  # letters other than A, C, G and T, which cannot be part of a word
+
+
+@dataclass(frozen=True)
+class Cutoffs:
+    """All are inclusive. Coverage is the percentage of the query in the one alignment."""
+
+    min_identity: float = 99.0
+    min_coverage: float = 80.0
+    max_evalue: float = 1e-10
+
+    def __post_init__(self) -> None:
+        check_percentages(identity=self.min_identity, coverage=self.min_coverage)
+
+    def admit(self, pident: float, coverage: float, evalue: float) -> bool:
+        return (
+            pident >= self.min_identity
+            and coverage >= self.min_coverage
+            and evalue <= self.max_evalue
+        )
+
+    def longest_sure_word(self, query: Query) -> int:
+        """Every admitted alignment has an exact run this long."""
+        columns, flaws = self._worst_cases(query)
+        return int(np.ceil((columns - flaws) / (flaws + 1)).min())
+
+    def lowest_score(self, query: Query) -> int:
+        columns, flaws = self._worst_cases(query)
+        return int((_MATCH * (columns - flaws) + _WORST_DIFFERENCE * flaws).min())
+
+    def search_options(
+        self, queries: Iterable[Query], database_letters: int, max_targets: int
+    ) -> SearchOptions:
+        """QIIME_blast's search, less the work that cannot yield an admitted alignment."""
+        queries = set(queries)
+        word = min(map(self.longest_sure_word, queries), default=BLASTN_WORD)
+        evalue = max(
+            (self._highest_evalue(query, database_letters) for query in queries), default=1
+        )
+        return SearchOptions(
+            program="blastn",
+            task="blastn",
+            evalue=min(self.max_evalue, max(evalue, 1e-150)),
+            max_targets=max_targets,
+            word_size=max(word, BLASTN_WORD),
+            mask_low_complexity=False,
+            # BLAST tests these two before it rounds them, and we after.
+            min_identity=max(0.0, round(self.min_identity - 0.001, 6)),
+            min_hsp_coverage=max(0.0, ceil(self.min_coverage) - 1.0),
+        )
+
+    def check_covered_by(self, hits: BlastHits) -> None:
+        used = hits.options
+        if used.program != "blastn":
+            raise InputError(f"These hits are from {used.program}; a taxonomy needs blastn's.")
+        queries = map(Query, hits.queries()["qlen"].to_pylist())
+        needed = self.search_options(
+            queries, hits.manifest["search"]["searched"]["letters"], used.max_targets
+        )
+        word = used.word_size or _DEFAULT_WORDS[str(used.task)]
+        for name, too_strict in {
+            "identity": (used.min_identity or 0) > self.min_identity,
+            "coverage": (used.min_hsp_coverage or 0) > (needed.min_hsp_coverage or 0),
+            "E-value": used.evalue < (needed.evalue if used.task == "blastn" else self.max_evalue),
+            "word size": word > (needed.word_size or 0),
+        }.items():
+            if too_strict:
+                raise InputError(
+                    f"The search behind these hits was stricter in {name} than these cutoffs "
+                    "allow, so candidates could be missing. Run refine-taxonomy with these cutoffs."
+                )
+
+    def _worst_cases(self, query: Query) -> tuple[np.ndarray, np.ndarray]:
+        """Each possible length of an admitted alignment, with the most flaws that it can hold."""
+        # BLAST rounds coverage to a whole percentage, and identity to three decimals.
+        shortest = max(1, ceil(query.length * (ceil(self.min_coverage) - 0.5) / 100 - 1e-9))
+        identity = max(self.min_identity - 0.0005, 10) / 100
+        columns = np.arange(shortest, max(shortest, int(query.length / identity)) + 1)
+        return columns, np.floor(columns * (1 - identity) + 1e-9) + query.ambiguous
+
+    def _highest_evalue(self, query: Query, database_letters: int) -> float:
+        score = max(0, self.lowest_score(query) - 1)  # BLAST rounds odd scores down
+        return _K * query.length * database_letters * exp(-_LAMBDA * score)

@@ -1,0 +1,12 @@
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.functions.example_data import example_genes
+from q2_parannot.genes.example_data import write_example_contigs
+
+
+def example_contigs():
+    """A real contig, and one with a gene of the family KR."""
+    with scratch_folder() as scratch:
+        [real] = read_fasta(write_example_contigs(scratch) / "gut_contigs.fasta")
+    planted = "TTAATTAATTAAGGAGGTGAAAAAATG" + example_genes()["KR"] + "TAATTAATTAA"
+    return [("real", real.sequence.decode()), ("planted", planted)]

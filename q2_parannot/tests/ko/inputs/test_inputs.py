@@ -1,0 +1,148 @@
+import hashlib
+import random
+
+import pytest
+
+from q2_parannot.errors import InputError
+from q2_parannot.files.fasta import read_fasta
+from q2_parannot.genes.translation import GENETIC_CODES
+from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify, import_gene_sets, sample_id
+from q2_parannot.ko.inputs.proteins import read_proteins
+from q2_parannot.ko.inputs.split import split_proteins
+from q2_parannot.tests.support import new_folder, write_fasta
+
+GENE = "ATGGCTAAAGAACTGTTTGATCCGCGTCATTGGACCTACAACGGTATTGTTCAGAGCTGC"
+PROTEIN = "MAKELFDPRHWTYNGIVQSC"
+
+
+def proteins(path, genetic_code=11):
+    records = read_proteins(path, classify(path).nucleotide, genetic_code)
+    return [record.sequence.decode() for record in records]
+
+
+def random_dna(length, seed=0, weights=None):
+    return "".join(random.Random(seed).choices("ACGT", weights, k=length))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("a.faa", "a"),
+        ("a.b.fna.gz", "a.b"),
+        ("A.FASTA", "A"),
+        ("a.fa.fa", "a.fa"),
+        ("a.txt", "a.txt"),
+    ],
+)
+def test_sample_ids(name, expected):
+    assert sample_id(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("gene", "code", "protein"),
+    [
+        (GENE + "TAA", 11, PROTEIN + "*"),
+        (GENE.replace("T", "U").lower(), 11, PROTEIN),
+        ("GTGTTGAT", 11, "VL"),
+        (GENE + "GCNNNNTAR", 11, PROTEIN + "AX*"),
+        ("ATGTGATAA", 11, "M**"),
+        ("ATGTGATAA", 4, "MW*"),
+    ],
+)
+def test_translation(tmp_path, gene, code, protein):
+    assert proteins(write_fasta(tmp_path / "a.fa", [("g", gene)]), code) == [protein]
+
+
+@pytest.mark.parametrize("code", GENETIC_CODES)
+def test_every_offered_code_translates(tmp_path, code):
+    assert proteins(write_fasta(tmp_path / "a.fa", [("g", "GCTGGT")]), code) == ["AG"]
+
+
+def test_a_faa_ending_settles_an_ambiguous_file(tmp_path):
+    records = [("peptide", "MKRHDWVSY")]
+    assert proteins(write_fasta(tmp_path / "a.faa", records)) == ["MKRHDWVSY"]
+    with pytest.raises(InputError, match="could be protein"):
+        classify(write_fasta(tmp_path / "a.fa", records))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "message"),
+    [
+        ("a.faa", PROTEIN, "MK-LV", "'-' at position 3 is not an amino acid"),
+        ("a.faa", PROTEIN, "MKé", "'é' at position 3"),
+        ("a.fa", GENE, "ATGEAA", "'E' at position 4 is not a nucleotide"),
+        ("a.fa", GENE, "AT", "shorter than one codon"),
+        ("a.faa", PROTEIN, "M" * 100_001, "longer than HMMER's limit"),
+        ("a.fa", GENE, "GCT" * 100_001, "longer than HMMER's limit"),
+        ("a.fa", GENE, random_dna(700), "like a contig. Call genes first"),
+        ("a.fa", GENE, random_dna(2000, weights=[14, 36, 36, 14]), "like a contig"),
+        ("a.faa", PROTEIN, (PROTEIN + "*") * 9 + "M", "like a contig"),
+        ("a.faa", PROTEIN, GENE * 3, "it is DNA, given as protein"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_bad_records_are_named(tmp_path, name, good, bad, message):
+    path = write_fasta(tmp_path / name, [("good", good), ("bad one", bad)])
+    with pytest.raises(InputError, match=rf"{name}, record 2 \(bad\): .*{message}"):
+        proteins(path)
+
+
+def test_a_pseudogene_among_genes_passes_but_a_long_contig_does_not(tmp_path):
+    genes = [("gene", GENE * 20)] * 100
+    assert (
+        len(proteins(write_fasta(tmp_path / "a.fa", [*genes, ("pseudo", random_dna(900))]))) == 101
+    )
+    with pytest.raises(InputError, match="record 101"):
+        proteins(write_fasta(tmp_path / "a.fa", [*genes, ("contig", random_dna(20_000))]))
+
+
+@pytest.mark.parametrize("name", ["metagenome_contigs", "mjannaschii_genome"])
+def test_real_contigs_are_refused(data, name):
+    with pytest.raises(InputError, match=r"record \d+.*Call genes first"):
+        proteins(data / f"kofam/nucleotide/{name}.fna.gz")
+
+
+def test_real_genes_in_code_4_are_counted_and_warned_about(data, tmp_path, caplog):
+    def recoded(gene):
+        codons = [gene[i : i + 3] for i in range(0, len(gene), 3)]
+        return "".join("TGA" if codon == "TGG" else codon for codon in codons[:-1]) + "TAA"
+
+    genes = read_fasta(data / "kofam/nucleotide/mjannaschii_cds.fna.gz")
+    path = write_fasta(tmp_path / "a.fna", [(g.id, recoded(g.sequence.decode())) for g in genes])
+
+    def interrupted(code):
+        records, _ = split_proteins(
+            GeneSetList([classify(path)]), code, 9999, lambda: new_folder(tmp_path)
+        )
+        return records.samples[0]["records_with_inner_stops"]
+
+    assert interrupted(4) == 0
+    assert not caplog.text
+    assert interrupted(11) > 1000
+    assert "another genetic code" in caplog.text
+
+
+def test_the_hash_is_of_the_upper_case_protein_with_its_stop(tmp_path):
+    path = write_fasta(tmp_path / "a.faa", [("p", "mk lv\n*")])
+    records, _ = split_proteins(GeneSetList([classify(path)]), 11, 9, lambda: new_folder(tmp_path))
+    assert next(records.records())["sequence_hash"].to_pylist() == [
+        hashlib.sha256(b"MKLV*").hexdigest()
+    ]
+
+
+def test_a_folder_is_taken_as_users_have_it(tmp_path, caplog):
+    source = tmp_path / "source"
+    write_fasta(source / "genes.fa", [("g", GENE)])
+    write_fasta(source / "b.fa.fasta", [("p", PROTEIN)])
+    (source / "notes.txt").write_text("ignore me")
+    (source / "._genes.fa").write_bytes(b"\0\5")
+    stored = import_gene_sets(source, new_folder(tmp_path))
+    assert [(s.sample_id, s.nucleotide) for s in stored.gene_sets()] == [
+        ("b.fa", False),
+        ("genes", True),
+    ]
+    assert "notes.txt" in caplog.text
+
+    write_fasta(source / "genes.faa", [("p", PROTEIN)])
+    with pytest.raises(InputError, match="would both be sample 'genes'"):
+        import_gene_sets(source, new_folder(tmp_path))

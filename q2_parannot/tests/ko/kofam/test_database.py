@@ -1,0 +1,214 @@
+import csv
+import gzip
+import io
+import shutil
+import tarfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from q2_parannot.errors import InputError
+from q2_parannot.ko.kofam import database as database_module
+from q2_parannot.ko.kofam.folder import fetch_kofam, import_kofam
+from q2_parannot.ko.kofam.ko_list import KO, read_ko_list
+from q2_parannot.ko.kofam.subset import filter_database
+from q2_parannot.tests.ko.support import hit_rows, search
+from q2_parannot.tests.support import new_folder
+
+
+@pytest.fixture
+def source(kofam_folder, tmp_path):
+    return shutil.copytree(kofam_folder, tmp_path / "source")
+
+
+def edit(path, change):
+    path.write_bytes(change(path.read_bytes()))
+
+
+kos = st.builds(
+    KO,
+    st.integers(0, 99999).map("K{:05}".format),
+    st.none() | st.integers(0, 900_000).map(lambda n: n / 100),
+    st.sampled_from(["full", "domain"]),
+    st.text("ab é,;'\"[]", max_size=20).map(str.strip),
+)
+
+
+@given(
+    kos=st.lists(kos, max_size=5, unique_by=lambda ko: ko.name),
+    separator=st.sampled_from("\t,;"),
+    newline=st.sampled_from(["\n", "\r\n", "\n\n", "\r\n \r\n"]),
+    opening=st.sampled_from(["", "\ufeff", "KOfam thresholds\n\n"]),
+    decimal=st.sampled_from(".,"),
+    case=st.sampled_from([str.lower, str.upper]),
+)
+def test_ko_list_as_spreadsheets_save_it(
+    tmp_path_factory, kos, separator, newline, opening, decimal, case
+):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator=newline)
+    writer.writerow(map(case, ["knum", "threshold", "score_type", "nseq", "definition", "13th"]))
+    for name, threshold, score_type, definition in kos:
+        number = "-" if threshold is None else f"{threshold:.2f}".replace(".", decimal)
+        writer.writerow([name + " ", number, case(score_type), 7, definition, "extra"])
+    writer.writerow([""] * 6)
+    path = new_folder(tmp_path_factory.getbasetemp()) / "ko_list"
+    path.write_bytes((opening + text.getvalue()).encode())
+    assert read_ko_list(path) == kos
+
+
+def test_the_real_ko_list(real_kofam_folder):
+    kos = {ko.name: ko for ko in read_ko_list(real_kofam_folder / "ko_list")}
+    assert len(kos) == 26_831
+    assert sum(ko.threshold is None for ko in kos.values()) == 1806
+    assert sum(ko.score_type == "domain" for ko in kos.values()) == 8382
+    assert [n for n, ko in kos.items() if '"' in ko.definition] == [
+        "K00984",
+        "K03042",
+        "K03045",
+        "K10673",
+    ]
+
+
+def test_kos_that_cannot_be_assessed_are_reported(kofam_folder, tmp_path, caplog):
+    kos = import_kofam(kofam_folder, tmp_path).kos.to_pylist()
+    assert "1 of 15 listed KOs have no profile and cannot be found: K99999" in caplog.text
+    assert [(ko["KO"], ko["has_profile"]) for ko in kos if not ko["assessable"]] == [
+        ("K99999", False),
+        ("Thioesterase", True),
+    ]
+
+
+def test_the_checksum_follows_content_not_form(source, database, tmp_path):
+    def checksum():
+        return import_kofam(source, new_folder(tmp_path)).identity["sha256"]
+
+    edit(
+        source / "ko_list",
+        lambda text: (
+            b"\xef\xbb\xbf" + text.replace(b"\nKR\t", b"\nkr\t").replace(b"\n", b" \r\n\r\n")
+        ),
+    )
+    edit(source / "profiles/KR.hmm", lambda text: text.replace(b"\n", b"\r\n"))
+    (source / "profiles/PF02826.hmm").rename(source / "profiles/any name.hmm")
+    (source / "profiles/README").write_text("ignored")
+    seen = [checksum()]
+    assert seen == [database.identity["sha256"]]
+    edit(source / "ko_list", lambda text: text.replace(b"120.00", b"120.01"))
+    seen.append(checksum())
+    edit(source / "profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"2.51605", 1))
+    assert checksum() not in seen
+    assert len(set(seen)) == 2
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("profiles/KR.hmm", lambda text: text[:9000], "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: b"", "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: text[:9000] + text[-9000:], "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"0.10000"), "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: text.replace(b"STATS", b"#TATS"), "KR.hmm is damaged"),
+        (
+            "profiles/KR.hmm",
+            lambda text: text.replace(b"NAME  KR", b"NAME  LuxC"),
+            "LuxC is in .* again",
+        ),
+        ("profiles/some.hal", lambda text: text + b"K1.hmm\n", "not in the folder: K1.hmm"),
+        (
+            "ko_list",
+            lambda text: text.replace(b"\nKR\t", b"\nKS\t"),
+            "no row for these profiles: KR",
+        ),
+        ("ko_list", lambda text: text.replace(b"120.00", b"1,200"), "line 2: the threshold of KR"),
+        ("ko_list", lambda text: text.replace(b"domain", b"dom"), "line 3: the score type of LuxC"),
+        ("ko_list", lambda text: text + b"KR\t5\tfull\tx\n", "KR is listed twice"),
+        ("ko_list", lambda text: text.replace(b"domain", b""), "LuxC has a blank"),
+        ("ko_list", lambda text: text + b"K1\t5", "line 17: 2 fields"),
+        ("ko_list", lambda text: text.partition(b"\n")[2], "no tab-separated header"),
+    ],
+)
+def test_a_faulty_folder_is_refused(source, tmp_path, file, change, message):
+    edit(source / file, change)
+    with pytest.raises(InputError, match=message):
+        import_kofam(source, new_folder(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("profile_set", "names", "kept"),
+    [
+        ("some.hal", None, {"KR", "LuxC"}),
+        (None, ["ko:kr", "K99999"], {"KR"}),
+        ("some", ["LuxC", "Thioesterase"], {"LuxC"}),
+    ],
+)
+def test_a_filtered_database_gives_the_same_hits(
+    profile_set, names, kept, database, sample_folder, tmp_path
+):
+    filtered = filter_database(database, new_folder(tmp_path), profile_set, names)
+    assert filtered.identity != database.identity
+    whole, part = (
+        hit_rows(search(sample_folder.iterdir(), db, tmp_path)) for db in (database, filtered)
+    )
+    assert part == [row for row in whole if row["KO"] in kept] != []
+
+
+@pytest.mark.parametrize(
+    ("profile_set", "names", "message"),
+    [
+        (None, [], "Say what to keep"),
+        ("prokaryote", None, "no set 'prokaryote'. It has: some"),
+        (None, ["KR", "K1"], "Not in this database's ko_list: K1"),
+        (None, ["K99999"], "None of the chosen KOs has a profile"),
+    ],
+)
+def test_an_impossible_filter_is_refused(profile_set, names, message, database, tmp_path):
+    with pytest.raises(InputError, match=message):
+        filter_database(database, tmp_path, profile_set, names)
+
+
+def publish(kofam_folder, folder, *extra_members):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "ko_list.gz").write_bytes(gzip.compress((kofam_folder / "ko_list").read_bytes()))
+    with tarfile.open(folder / "profiles.tar.gz", "w:gz") as tar:
+        for member in extra_members:
+            tar.addfile(member)
+        tar.add(kofam_folder / "profiles", "profiles")
+
+
+def test_fetching_retries_and_stays_in_its_folder(server, kofam_folder, database, tmp_path, capfd):
+    link = tarfile.TarInfo("profiles/KR.hmm")
+    link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path / "linked")
+    publish(
+        kofam_folder,
+        server.folder / "archives/2024-10-01",
+        link,
+        tarfile.TarInfo(f"{tmp_path}/escaped.hal"),
+    )
+    server.failures = 1
+    fetched = fetch_kofam(new_folder(tmp_path), "2024-10-01", server.url)
+    assert fetched.identity == database.identity | {"release": "2024-10-01"}
+    assert [path.rpartition("/")[2] for path in server.served] == [
+        "ko_list.gz",
+        "ko_list.gz",
+        "profiles.tar.gz",
+    ]
+    assert not (tmp_path / "linked").exists() and not (tmp_path / "escaped.hal").exists()
+    assert "100%" in capfd.readouterr().err
+
+
+def test_a_failed_fetch_says_why(server, kofam_folder, tmp_path):
+    with pytest.raises(InputError, match=r"Could not download .*ko_list\.gz.*404"):
+        fetch_kofam(new_folder(tmp_path), None, server.url)
+    publish(kofam_folder, server.folder)
+    edit(server.folder / "profiles.tar.gz", lambda content: content[: len(content) // 2])
+    with pytest.raises(InputError, match=r"profiles\.tar\.gz is damaged"):
+        fetch_kofam(new_folder(tmp_path), None, server.url)
+
+
+def test_chosen_profiles_are_those_of_a_whole_reading(database, monkeypatch):
+    monkeypatch.setattr(database_module, "_PROFILES_AT_ONCE", 2)
+    every = list(database.optimized_profiles())
+    for numbers in ([], [0], [1, 2, 7, 9, 13]):
+        assert list(database.chosen_profiles(numbers)) == [every[n] for n in numbers]

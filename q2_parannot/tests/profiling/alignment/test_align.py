@@ -1,0 +1,106 @@
+import gzip
+
+import pytest
+
+from q2_parannot.errors import InputError, ProgramError
+from q2_parannot.profiling import example_data
+from q2_parannot.profiling.alignment.align import check_options
+from q2_parannot.profiling.alignment.bowtie2 import PRESETS, AlignOptions
+from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.catalog import import_catalog
+from q2_parannot.tests.profiling.support import align, alignments, real_reads
+from q2_parannot.tests.support import gunzipped_lines, new_folder, run
+
+
+@pytest.fixture
+def index(tmp_path):
+    return build_index(
+        IndexSource(example_data.write_example_genes(tmp_path)), new_folder(tmp_path)
+    )
+
+
+@pytest.fixture
+def fastq(tmp_path):
+    return example_data.write_example_reads(tmp_path).with_name("gut.fastq")
+
+
+@pytest.mark.parametrize("screen, chunk_size", [(True, 7001), (True, 10**6), (False, 12_345)])
+def test_sam_is_that_of_one_plain_run(shotgun, index_of, tmp_path, screen, chunk_size):
+    index, reads = index_of("comg_genes"), real_reads(shotgun, "sample1")
+    hits = align(
+        reads, index, tmp_path, chunk_size, screen=screen, keep_sam=True, bowtie2_options="--xeq"
+    )
+    theirs = gunzipped_lines(shotgun / "comg_genes/expected_soapmetas/sample1.sam.gz")
+    assert gunzipped_lines(hits.folder / "sample1.sam.gz") == [
+        line.partition("\tRG:Z")[0] for line in theirs
+    ]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_screen_changes_no_alignment(shotgun, index_of, tmp_path, preset):
+    reads, index = real_reads(shotgun, "sample1", "SRS014459"), index_of("sgb_toy")
+    on, off = (
+        align(reads, index, tmp_path, preset=preset, screen=screen) for screen in (True, False)
+    )
+    assert len(alignments(on)) > 200
+    assert alignments(on).equals(alignments(off))
+    assert on.samples == off.samples
+    assert not list(tmp_path.rglob("*.sam*"))
+
+
+@pytest.mark.parametrize("extra, safe", [("-N 1", False), ("-L15", False), ("-L 25 --xeq", True)])
+def test_screen_steps_aside_for_looser_seeds(extra, safe):
+    assert AlignOptions(bowtie2_options=extra).may_screen == safe
+
+
+@pytest.mark.parametrize("extra", ["-k 5", "-S out.sam", "--un x", "-L", "--xeq; ls", "'"])
+def test_options_that_change_input_or_output_are_refused(extra):
+    with pytest.raises(InputError, match="Bowtie2 option"):
+        AlignOptions(bowtie2_options=extra).arguments()
+
+
+def test_bowtie2_failure_carries_its_message(index, fastq, tmp_path):
+    with pytest.raises(InputError, match=r"(?s)Bowtie2 refuses.*-L"):
+        check_options(AlignOptions(bowtie2_options="-L 99"), index)
+    (index.folder / "reference.1.bt2").unlink()
+    with pytest.raises(ProgramError, match="Could not locate"):
+        align({"gut": (fastq,)}, index, tmp_path)
+
+
+def test_large_index_is_adopted_and_a_partial_one_refused(index, fastq, tmp_path):
+    given = new_folder(tmp_path)
+    run("bowtie2-build", "--large-index", tmp_path / "genes.fasta", given / "mine")
+    adopted = build_index(IndexSource(given), new_folder(tmp_path))
+    assert adopted.manifest["index"] == index.manifest["index"]
+    assert len(alignments(align({"gut": (fastq,)}, adopted, tmp_path))) == 160
+    (given / "mine.rev.2.bt2l").unlink()
+    with pytest.raises(InputError, match=r"lacks mine\.rev\.2\.bt2l"):
+        build_index(IndexSource(given), new_folder(tmp_path))
+
+
+def test_index_of_other_sequences_is_refused(index, tmp_path):
+    matrix = example_data.write_example_catalog(new_folder(tmp_path)) / "genes.matrix"
+    matrix.write_text(matrix.read_text().replace("600", "601", 1))
+    catalog = import_catalog(matrix.parent, new_folder(tmp_path))
+    with pytest.raises(InputError, match=r"differ in length.*alpha0"):
+        index.check_matches(catalog.genes, "catalogue", allow_extras=False)
+
+
+def test_empty_sample_is_kept(index, fastq, tmp_path):
+    (tmp_path / "blank.gz").write_bytes(gzip.compress(b""))
+    hits = align({"blank": (tmp_path / "blank.gz",), "gut": (fastq,)}, index, tmp_path)
+    assert [sample[:2] for sample in hits.samples] == [("blank", {}), ("gut", {100: 160})]
+
+
+@pytest.mark.parametrize(
+    "damage, message",
+    [
+        (lambda text: b"".join(text.splitlines(True)[:-4]), "fewer reads"),
+        (lambda text: text[:-150], "middle of record 160"),
+        (lambda text: gzip.compress(text)[:-200], "mate"),
+    ],
+)
+def test_damaged_reads_are_named_by_sample(index, fastq, tmp_path, damage, message):
+    (tmp_path / "mate").write_bytes(damage(fastq.read_bytes()))
+    with pytest.raises(InputError, match=f"Sample gut: .*{message}"):
+        align({"gut": (fastq, tmp_path / "mate")}, index, tmp_path)
