@@ -14,7 +14,7 @@ from q2_parannot.blast.hits import HITS_FILE
 from q2_parannot.blast.search.merge import gather_hits
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.blast.search.plan import SearchPlan, plan_search
-from q2_parannot.blast.search.shard import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardHits
+from q2_parannot.blast.search.shard import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardFacts, ShardHits
 from q2_parannot.files.fasta import SequenceFile, format_record
 from q2_parannot.files.tables import write_parquet
 
@@ -76,4 +76,4 @@ def generated_hits(folder: Path, plan: SearchPlan, shard: int) -> ShardHits:
         batch(range(query_count)[first : first + step]) for first in range(0, query_count, step)
     )
     write_parquet(folder / ShardHits.FILE, SHARD_SCHEMA, batches)
-    return ShardHits.finish(folder, blast=blast_version_text(), **plan.position(0, shard))
+    return ShardHits.finish(folder, ShardFacts(shard, SHARDS, blast_version_text()))

@@ -14,7 +14,7 @@ from pyhmmer.plan7 import HMM, Pipeline
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import import_kofam
-from q2_parannot.ko.rules import HIT, RULES, Coverage, Rule
+from q2_parannot.ko.rules import HIT, RULES, Rule, SearchDepth
 from q2_parannot.ko.search.fast import search_fast
 from q2_parannot.ko.search.prefilter.scores import background
 from q2_parannot.ko.search.scoring import EVERY_PROTEIN, Scorer
@@ -40,7 +40,7 @@ def run(data: Path, scratch: Path) -> None:
         scorer = Scorer(database, proteins, len(proteins), threads=0)
         counts = [
             len(proteins),
-            *compare(scorer, search_fast(scorer, proteins, Coverage()), exhaustive(scorer)),
+            *compare(scorer, search_fast(scorer, proteins, SearchDepth()), exhaustive(scorer)),
         ]
         totals += counts
         _print(name, *counts)

@@ -11,12 +11,12 @@ import numpy as np
 import pyhmmer
 
 from q2_parannot.ko.assignments import assign
-from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
 from q2_parannot.ko.inputs.split import split_proteins
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import import_kofam
-from q2_parannot.ko.rules import RULES, Coverage, Rule
+from q2_parannot.ko.rules import RULES, Rule, SearchDepth
 from q2_parannot.ko.search.chunk import search_chunk
 
 from .measure import gunzipped, new_folder, print_row, start_table, timed
@@ -39,7 +39,7 @@ def run(data: Path, scratch: Path) -> None:
         baseline = timed(hmmsearch, program, proteins, database).cpu if program else np.nan
         plain = timed(plain_pyhmmer, proteins, database)
         exhaustive = timed(annotate, proteins, database, None, scratch)
-        fast = timed(annotate, proteins, database, Coverage(), scratch)
+        fast = timed(annotate, proteins, database, SearchDepth(), scratch)
         figures = [baseline, plain.cpu, exhaustive.cpu, fast.cpu]
         extra = 0
         for found, expected in zip(fast.result, exhaustive.result, strict=True):
@@ -71,12 +71,12 @@ def plain_pyhmmer(proteins: Path, database: KofamDatabase) -> int:
 
 
 def annotate(
-    proteins: Path, database: KofamDatabase, coverage: Coverage | None, scratch: Path
+    proteins: Path, database: KofamDatabase, depth: SearchDepth | None, scratch: Path
 ) -> list[set[tuple]]:
     """From the FASTA file to stored hits and the calls of each rule."""
     folder = partial(new_folder, scratch)
     records, chunks = split_proteins(GeneSetList([classify(proteins)]), 11, 20_000, folder)
-    parts = [search_chunk(c, database, folder(), records.record_count, coverage) for c in chunks]
+    parts = [search_chunk(c, database, folder(), records.record_count, depth) for c in chunks]
     hits = gather_hits(parts, records, database, folder(), Rule())
     return [
         set(assign(hits, Rule(rule), folder()).rows("record", "KO", "score", "evalue"))

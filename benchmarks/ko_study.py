@@ -11,16 +11,15 @@ from q2_parannot.files.tables import row_groups, rows_of
 from q2_parannot.ko.assignments import KOAssignments, assign
 from q2_parannot.ko.exports.workbook import write_workbook
 from q2_parannot.ko.hits.files import HITS_FILE, write_hits
-from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
 from q2_parannot.ko.inputs.records import ProteinRecords
 from q2_parannot.ko.inputs.split import CHUNK_SIZE, ProteinChunk, split_proteins
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.rules import TOP_HIT_MAX_EVALUE, TOP_HIT_MIN_SCORE, Rule
-from q2_parannot.ko.search.chunk import ChunkHits, as_table
+from q2_parannot.ko.search.chunk import ChunkHits, ChunkHitsFacts, SearchFacts, as_table
 from q2_parannot.ko.search.scoring import SCORED
-from q2_parannot.running.chunks import position
 
 from .measure import alone, new_folder, print_row, start_table
 from .stand_in import unpack_subset
@@ -94,13 +93,9 @@ def generated_hits(chunks: list[Path], database: Path, count: int, scratch: Path
         hits["evalue"] = evalues[(10 * hits["score"] + 50 + hits["profile"] % 20).astype(int)]
         parts.append(new_folder(scratch))
         write_hits(parts[-1], [as_table(hits, hashes, stored.kos)])
-        ChunkHits.finish(
-            parts[-1],
-            database=stored.identity,
-            search={"coverage": None},
-            proteins=len(hashes),
-            **position(chunk),
-        )
+        search = SearchFacts("exhaustive", None, RECORDS, pyhmmer="none")
+        facts = ChunkHitsFacts(number, len(chunks), stored.identity, search, len(hashes))
+        ChunkHits.finish(parts[-1], facts)
     return parts
 
 

@@ -1,9 +1,11 @@
-"""Heavy libraries, loaded on first use. QIIME 2 loads every plugin for any command, even --help."""
+"""Heavy libraries, loaded on first use. QIIME 2 loads every plugin for any command, even --help.
+
+Import them from here and nowhere else; ruff refuses the other ways. To name one in an annotation,
+a module needs `from __future__ import annotations`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-__all__ = ["easel", "jinja2", "openpyxl", "plan7", "pooch", "pyhmmer", "pyrodigal"]
 
 
 class _Library:
@@ -17,15 +19,25 @@ class _Library:
 if TYPE_CHECKING:
     import jinja2
     import openpyxl
+    import parsl
     import pooch
     import pyhmmer
     import pyrodigal
+    from matplotlib import axes as mpl_axes
+    from matplotlib import figure as mpl_figure
+    from matplotlib import style as mpl_style
+    from parsl import providers as parsl_providers
     from pyhmmer import easel, plan7
 else:
+    easel = _Library("pyhmmer.easel")
     jinja2 = _Library("jinja2")
+    mpl_axes = _Library("matplotlib.axes")
+    mpl_figure = _Library("matplotlib.figure")
+    mpl_style = _Library("matplotlib.style")
     openpyxl = _Library("openpyxl")
+    parsl = _Library("parsl")
+    parsl_providers = _Library("parsl.providers")
+    plan7 = _Library("pyhmmer.plan7")
     pooch = _Library("pooch")
     pyhmmer = _Library("pyhmmer")
     pyrodigal = _Library("pyrodigal")
-    easel = _Library("pyhmmer.easel")
-    plan7 = _Library("pyhmmer.plan7")

@@ -6,10 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import row_groups, rows_of
 
+from .databases.database import DatabaseIdentity
 from .search.options import SearchOptions
+from .search.plan import SearchFacts
 from .search.shard import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
@@ -35,7 +37,15 @@ _TYPES = BLAST_COLUMNS | {"qlen": pa.int64(), "rank": pa.int64()}
 HITS_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in _COLUMNS})
 
 
-class BlastHits(StoredFolder):
+class HitsFacts(Facts):
+    database: DatabaseIdentity
+    search: SearchFacts
+    queries: int
+    queries_without_hits: int
+    queries_whose_ties_reach_limit: int
+
+
+class BlastHits(StoredFolder[HitsFacts]):
     """A row for each alignment, in BLAST's order, and a row for each query."""
 
     FORMAT = "blast-hits"
@@ -43,7 +53,7 @@ class BlastHits(StoredFolder):
 
     @property
     def options(self) -> SearchOptions:
-        return SearchOptions(**self.manifest["search"]["options"])
+        return self.facts.search.options
 
     def queries(self) -> pa.Table:
         return pq.read_table(self.folder / QUERIES_FILE)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from q2_parannot.files.tables import row_groups, rows_of, write_rows, write_tsv
 from q2_parannot.report import figures, given, write_report
 
 from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from .search.restriction import Restriction
 
 DOWNLOADS = {
     "best-hits.tsv": "the best alignment of each matched query",
@@ -35,7 +37,7 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
             folder / "commonest.svg", Counter(names).most_common(_COMMONEST), "Queries"
         )
         _draw_quality(folder, best["pident"].to_numpy(), best["qcovhsp"].to_numpy())
-    facts = hits.manifest
+    facts = hits.facts
     write_report(
         folder,
         "blast/summary.html",
@@ -48,13 +50,20 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         rows=list(map(_cells, rows_of(best[:_MOST_ROWS]))),
         downloads=DOWNLOADS,
         settings={
-            "Options": given(facts["search"]["options"]),
-            "Taxa": given(facts["search"]["restriction"] or {}) or "all",
-            "Searched": "{sequences:,} sequences".format(**facts["search"]["searched"]),
-            "BLAST+": facts["search"]["blast"],
-            "Database SHA-256": facts["database"]["sha256"],
+            "Options": given(asdict(facts.search.options)),
+            "Taxa": _taxa(facts.search.restriction),
+            "Searched": f"{facts.search.searched.sequences:,} sequences",
+            "BLAST+": facts.search.blast,
+            "Database SHA-256": facts.database.sha256,
         },
     )
+
+
+def _taxa(restriction: Restriction | None) -> str:
+    if restriction is None:
+        return "all"
+    kinds = {"Within": restriction.include, "Without": restriction.exclude}
+    return " ".join(f"{kind} {'; '.join(map(str, taxa))}." for kind, taxa in kinds.items() if taxa)
 
 
 def _best_hits(hits: BlastHits) -> Iterator[pa.Table]:

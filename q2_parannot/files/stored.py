@@ -1,56 +1,108 @@
-"""Folders that we write and later releases must read. Each has a versioned manifest."""
+"""Folders that we write and later releases must read. Each has a typed, versioned manifest."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, get_args
+
+import msgspec
 
 from q2_parannot import __version__
 from q2_parannot.errors import InputError, first_few
 
+from .migration import Migration, migrated
+
 MANIFEST = "manifest.json"
 
+
+class Facts(msgspec.Struct):
+    """The base of what a manifest says about its folder, and of each part of that."""
+
+
+class _Envelope(Facts):
+    """What every manifest has, whatever its format and version."""
+
+    format: str
+    version: int
+    written_by: str
+    files: dict[str, int]  # their sizes
+
+
+OwnFacts = TypeVar("OwnFacts", bound=Facts)
 Stored = TypeVar("Stored", bound="StoredFolder")
 
 
-class StoredFolder:
-    """Opens a finished folder. Subclasses name their format and add readers for its files."""
+class StoredFolder(Generic[OwnFacts]):
+    """A finished folder of one format, as in `class Notes(StoredFolder[NoteFacts])`.
+
+    A subclass names its format and adds readers for its files. A folder of an earlier version
+    is brought up to date as it is opened, so those readers only ever see the current one.
+
+    Attributes:
+        folder: Where to read the files.
+        facts: What the manifest says, typed.
+        manifest: The same as JSON, with the format, version and file sizes.
+
+    Raises:
+        InputError: The folder is unfinished, damaged, of another format, or of a later version.
+    """
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int]
+    # For each earlier version, the step from it to the next.
+    MIGRATIONS: ClassVar[Mapping[int, Migration]] = {}
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        try:
-            self.manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-            name, version, sizes = (self.manifest[key] for key in ("format", "version", "files"))
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{folder} is not a stored {self.FORMAT}: it has no readable {MANIFEST}. "
-                "To import your own files, name their format with --input-format."
-            ) from error
-        if name != self.FORMAT:
-            raise InputError(f"{folder} holds a {name}, not a {self.FORMAT}.")
-        if version != self.VERSION:
-            raise InputError(
-                f"This {name} has format version {version}, and q2-parannot {__version__} reads "
-                f"version {self.VERSION}. Upgrade q2-parannot."
-            )
+        manifest, envelope = self._read_manifest(folder)
         found = _file_sizes(folder)
-        if damaged := [file for file, size in sizes.items() if found.get(file) != size]:
+        if damaged := [name for name, size in envelope.files.items() if found.get(name) != size]:
             raise InputError(f"{folder} is damaged. Missing or changed: {first_few(damaged)}.")
+        steps = [self.MIGRATIONS[version] for version in range(envelope.version, self.VERSION)]
+        self.folder, self.manifest = migrated(folder, manifest, steps)
+        self.written_by = envelope.written_by
+        self.file_names: list[str] = list(self.manifest["files"])
+        [facts_type] = get_args(type(self).__orig_bases__[0])  # type: ignore[attr-defined]
+        try:
+            self.facts: OwnFacts = msgspec.convert(self.manifest, facts_type, str_keys=True)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{folder / MANIFEST} is damaged: {error}.") from error
 
     @classmethod
-    def finish(cls: type[Stored], folder: Path, **facts: Any) -> Stored:
-        """Write the manifest, last, so that only a complete folder has one."""
+    def finish(cls: type[Stored], folder: Path, facts: OwnFacts) -> Stored:
+        """Write the manifest of a folder whose files are all there, and open the folder.
+
+        It comes last, so that only a complete folder has one.
+        """
         manifest = {
             "format": cls.FORMAT,
             "version": cls.VERSION,
             "written_by": f"q2-parannot {__version__}",
-            **facts,
+            **msgspec.to_builtins(facts),
             "files": _file_sizes(folder),
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls(folder)
+
+    @classmethod
+    def _read_manifest(cls, folder: Path) -> tuple[dict[str, Any], _Envelope]:
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            envelope = msgspec.convert(manifest, _Envelope)
+        except (OSError, ValueError, msgspec.ValidationError) as error:
+            raise InputError(
+                f"{folder} is not a stored {cls.FORMAT}: it has no readable {MANIFEST}. "
+                "To import your own files, name their format with --input-format."
+            ) from error
+        if envelope.format != cls.FORMAT:
+            raise InputError(f"{folder} holds a {envelope.format}, not a {cls.FORMAT}.")
+        if envelope.version > cls.VERSION:
+            raise InputError(
+                f"This {cls.FORMAT} has format version {envelope.version}, and q2-parannot "
+                f"{__version__} reads up to version {cls.VERSION}. Upgrade q2-parannot."
+            )
+        if envelope.version < 1:
+            raise InputError(f"{folder / MANIFEST} is damaged: its version is below 1.")
+        return manifest, envelope
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

@@ -11,9 +11,6 @@ import pyarrow.parquet as pq
 
 BATCH_ROWS = 65_536
 
-# Arrow's own allocator holds on to about 60 MiB that it has finished with.
-pa.set_memory_pool(pa.system_memory_pool())
-
 
 def batched(rows: Iterable[tuple], schema: pa.Schema, size: int = BATCH_ROWS) -> Iterator[pa.Table]:
     """Rows as tables. Values are converted to their column's type, from text if need be."""

@@ -12,6 +12,12 @@ from q2_parannot.errors import InputError
 COMPRESSION_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
 
 
+def without_compression(file_name: str) -> str:
+    """Take the ending .gz, or that of another compressor, off a file's name."""
+    name = Path(file_name)
+    return name.stem if name.suffix.lower() in COMPRESSION_ENDINGS else file_name
+
+
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number and without its line ending."""
     try:

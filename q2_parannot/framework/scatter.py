@@ -1,16 +1,16 @@
 """The steps of every pipeline, as tasks that run in parallel when parsl is configured."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 from qiime2.sdk import ResultCollection
-from qiime2.sdk.proxy import Proxy
 
 from q2_parannot import __version__
-from q2_parannot.running.tasks import finished, run_tasks
+from q2_parannot.running.tasks import run_tasks
 
+from .internals import future_of, saved_results
 from .registration import is_pipeline
 
 # QIIME 2 exports no names for these that hold across the releases we support.
@@ -22,7 +22,8 @@ def action(ctx: Context, function: Callable) -> Callable[..., list[Any]]:
     """A registered function as a step of a pipeline. Calling it waits for its outputs."""
     if is_pipeline(function):  # whose own steps are the tasks
         submit = ctx.get_action("parannot", function.__name__)
-        return lambda **arguments: _waited_for(submit(**arguments))
+        # A step cannot be resumed, or take a mixture, while its inputs are still promises.
+        return lambda **arguments: [output.result() for output in submit(**arguments)]
     return lambda **arguments: _run(ctx, function, [arguments])[0]
 
 
@@ -31,20 +32,18 @@ def scatter(ctx: Context, worker: Callable, tasks: Iterable[dict[str, Any]]) -> 
     return [output for [output] in _run(ctx, worker, tasks)]
 
 
-def versions(program: str, version: str, reference: Mapping[str, Any] = {}) -> str:
-    """The value of a worker's parameter VERSIONS."""
-    checksum = f"; reference SHA-256 {reference['sha256']}" if reference else ""
+def versions(program: str, version: str, reference_sha256: str | None = None) -> str:
+    """Word the value of a worker's parameter VERSIONS, for provenance to record."""
+    checksum = f"; reference SHA-256 {reference_sha256}" if reference_sha256 else ""
     return f"q2-parannot {__version__}; {program} {version}{checksum}"
 
 
 def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> list[list[Any]]:
     submit = ctx.get_action("parannot", method.__name__)
-    pool = ctx.cache.named_pool
-    saved = pool.get_data() if pool else set()
+    saved = saved_results(ctx)
 
     def start(arguments: dict[str, Any]) -> Future:
-        outputs = submit(**arguments)  # serial and resumed tasks come back finished
-        return outputs._future_ if isinstance(outputs, Proxy) else finished(outputs)
+        return future_of(submit(**arguments))
 
     def is_reused(outputs: Any) -> bool:
         artifacts = outputs[0].values() if isinstance(outputs[0], ResultCollection) else outputs[:1]
@@ -52,8 +51,3 @@ def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> lis
 
     name = method.__name__.strip("_").replace("_", " ")
     return list(map(list, run_tasks(name, [partial(start, task) for task in tasks], is_reused)))
-
-
-def _waited_for(outputs: Iterable[Any]) -> list[Any]:
-    """A step cannot be resumed, or take a mixture, while its inputs are still promises."""
-    return [output.result() if isinstance(output, Proxy) else output for output in outputs]

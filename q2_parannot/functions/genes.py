@@ -5,7 +5,7 @@ from pathlib import Path
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import format_record, read_fasta
-from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, StoredGeneSets
+from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, GeneSetsFacts, StoredGeneSets
 from q2_parannot.ko.inputs.proteins import read_proteins
 from q2_parannot.profiling.catalog import NO_SPECIES, GeneCatalog, write_catalog
 
@@ -25,4 +25,4 @@ def select_genes(fasta: Path, ids: Collection[str], folder: Path) -> StoredGeneS
             for record in read_fasta(fasta)
             if record.id in ids
         )
-    return StoredGeneSets.finish(folder, vetted=True)
+    return StoredGeneSets.finish(folder, GeneSetsFacts(vetted=True))

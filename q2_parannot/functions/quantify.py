@@ -11,8 +11,10 @@ from scipy import sparse
 
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.ko.assignments import KOAssignments
+from q2_parannot.ko.kofam.database import KofamIdentity
+from q2_parannot.ko.rules import Rule
 from q2_parannot.profiling.catalog import GeneCatalog
 
 from .regroup import regroup, round_within
@@ -24,7 +26,13 @@ STATS_FILE = "stats.parquet"
 logger = logging.getLogger(__name__)
 
 
-class KOStats(StoredFolder):
+class KOStatsFacts(Facts):
+    multi_ko: str
+    database: KofamIdentity
+    rule: Rule
+
+
+class KOStats(StoredFolder[KOStatsFacts]):
     """How much of each sample has a KO."""
 
     FORMAT = "ko-stats"
@@ -102,9 +110,12 @@ class AnnotatedGenes:
         }
         pq.write_table(pa.table(stats), folder / STATS_FILE)
         if total.any():
-            logger.warning(f"{unannotated.sum() / total.sum():.1%} is on genes without a KO.")
-        facts = {key: self._assignments.manifest[key] for key in ("database", "rule")}
-        return KOStats.finish(folder, multi_ko=self._multi_ko, **facts)
+            lost = unannotated.sum() / total.sum()
+            logger.warning(f"Genes without a KO hold {lost:.1%} of the table's total.")
+        assigned = self._assignments.facts
+        return KOStats.finish(
+            folder, KOStatsFacts(self._multi_ko, assigned.database, assigned.rule)
+        )
 
     @property
     def _splits(self) -> bool:

@@ -1,12 +1,15 @@
 """Moving a table's values from features to groups of them, without losing any to rounding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from q2_parannot.abundances import Abundances
+
+# Thirds that add up to 0.9999999 are meant as 1, and equal remainders should tie.
+_DECIMALS = 6
 
 
 def regroup(
@@ -29,35 +32,58 @@ def regroup(
 
 
 def _rounded(values: sparse.csr_matrix) -> sparse.csr_matrix:
-    columns = values.tocsc()
-    columns.sort_indices()
-    for exact in np.split(columns.data, columns.indptr[1:-1]):
+    by_sample = values.tocsc()
+    for _, exact in _samples(by_sample):
         exact[:] = round_to_total(exact, round(exact.sum()))
-    columns.eliminate_zeros()
-    return columns.tocsr()
+    by_sample.eliminate_zeros()
+    return by_sample.tocsr()
 
 
 def round_to_total(exact: np.ndarray, total: int) -> np.ndarray:
-    """Values that would vanish go up first, and then those with the largest remainders."""
-    whole = np.floor(exact + 1e-6)
-    remainders = np.round(exact - whole, 6)
-    order = np.lexsort((-remainders, (whole > 0) | (remainders <= 0)))
-    whole[order[: total - int(whole.sum())]] += 1
+    """Round each value down or up, so that the results add up to `total`.
+
+    All go down, and the shortfall is handed back one each: first to the values that would vanish,
+    and then by the largest remainder. So 0.2, 3.6 and 4.2 with a total of 8 become 1, 3 and 4.
+    """
+    whole = np.floor(exact + 10**-_DECIMALS)
+    remainders = np.round(exact - whole, _DECIMALS)
+    would_vanish = (whole == 0) & (remainders > 0)
+    by_claim = np.lexsort((-remainders, ~would_vanish))  # the last key counts most
+    shortfall = total - int(whole.sum())
+    whole[by_claim[:shortfall]] += 1
     return whole
 
 
 def round_within(strata: Abundances, parent_of: Sequence[str], parents: Abundances) -> Abundances:
-    """Round strata to add up to their parents' whole numbers."""
+    """Round strata so that, in each sample, those of a parent add up to its whole number.
+
+    `parent_of` names each stratum's parent. One that is not among `parents` has a total of 0.
+    """
     row_of = {name: row for row, name in enumerate(parents.features)}
-    parent_rows = np.array([row_of.get(name, -1) for name in parent_of], int)
-    columns, totals = strata.values.tocsc(), parents.values.tocsc()
-    columns.sort_indices()
-    for sample, (start, end) in enumerate(pairwise(columns.indptr)):
-        total_of = np.append(totals[:, sample].toarray(), 0)
-        rows, values = parent_rows[columns.indices[start:end]], columns.data[start:end]
-        fractional = np.flatnonzero(np.isin(rows, rows[values % 1 > 0]))
-        fractional = fractional[np.argsort(rows[fractional], kind="stable")]
-        for own in filter(len, np.split(fractional, np.flatnonzero(np.diff(rows[fractional])) + 1)):
-            values[own] = round_to_total(values[own], int(total_of[rows[own[0]]]))
-    columns.eliminate_zeros()
-    return strata._replace(values=columns.tocsr()).observed()
+    no_parent = len(parents.features)
+    parent_rows = np.array([row_of.get(name, no_parent) for name in parent_of], int)
+    by_sample, parents_by_sample = strata.values.tocsc(), parents.values.tocsc()
+    for sample, (rows, values) in enumerate(_samples(by_sample)):
+        total_of = np.append(parents_by_sample[:, sample].toarray(), 0)
+        for parent, siblings in _families_with_fractions(parent_rows[rows], values):
+            values[siblings] = round_to_total(values[siblings], int(total_of[parent]))
+    by_sample.eliminate_zeros()
+    return strata._replace(values=by_sample.tocsr()).observed()
+
+
+def _samples(by_sample: sparse.csc_matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each sample's rows and values. Writing to the values changes the matrix."""
+    by_sample.sort_indices()
+    for start, end in pairwise(by_sample.indptr):
+        yield by_sample.indices[start:end], by_sample.data[start:end]
+
+
+def _families_with_fractions(
+    parents: np.ndarray, values: np.ndarray
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each parent that has a value to round, with the places of all its values."""
+    needs_rounding = np.isin(parents, parents[values % 1 > 0])
+    places = np.flatnonzero(needs_rounding)
+    places = places[np.argsort(parents[places], kind="stable")]
+    distinct, starts = np.unique(parents[places], return_index=True)
+    yield from zip(distinct.tolist(), np.split(places, starts)[1:], strict=True)

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import Record, SequenceFile, format_record, read_fasta
 from q2_parannot.files.samples import check_distinct
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
+from q2_parannot.running.chunks import ChunkFacts
 
 MODES = ("auto", "meta", "single")
 FEWEST_TRAINING_BASES = 100_000  # Prodigal's advice
@@ -33,19 +34,30 @@ class Assemblies(list[Assembly]):
         check_distinct(self)
 
 
-class ContigChunk(StoredFolder):
+class ContigPiece(Facts):
+    """The contigs of one sample that are in a chunk."""
+
+    sample_id: str
+    file: str
+    train: bool  # they are a whole genome, to train on
+
+
+class ContigChunkFacts(ChunkFacts):
+    pieces: list[ContigPiece]
+
+
+class ContigChunk(StoredFolder[ContigChunkFacts]):
     """Pieces of consecutive samples. A genome to train on is always one piece."""
 
     FORMAT = "contig-chunk"
     VERSION = 1
 
     @property
-    def pieces(self) -> list[dict[str, Any]]:
-        """Each has its `sample_id` and `file`, and says whether to `train` on it."""
-        return self.manifest["pieces"]
+    def pieces(self) -> list[ContigPiece]:
+        return self.facts.pieces
 
-    def contigs(self, piece: dict[str, Any]) -> list[Record]:
-        return list(read_fasta(self.folder / piece["file"]))
+    def contigs(self, piece: ContigPiece) -> list[Record]:
+        return list(read_fasta(self.folder / piece.file))
 
 
 def split_assemblies(
@@ -63,7 +75,7 @@ def split_assemblies(
             "mode chooses code 11 or 4 for each contig. Leave the code out or, for genomes of "
             f"{FEWEST_TRAINING_BASES:,} bases or more, run call-genes in single mode."
         )
-    chunks: list[tuple[Path, list[dict[str, Any]]]] = []
+    chunks: list[tuple[Path, list[ContigPiece]]] = []
     room = 0
     for sample in assemblies:
         train = sample in trained
@@ -75,7 +87,7 @@ def split_assemblies(
                 room = chunk_bases
             folder, pieces = chunks[-1]
             name = f"{len(pieces)}.fna"
-            pieces.append({"sample_id": sample.sample_id, "file": name, "train": train})
+            pieces.append(ContigPiece(sample.sample_id, name, train))
             with (folder / name).open("wb") as file:
                 while contig and (train or room > 0):
                     file.write(format_record(contig.id, contig.sequence))
@@ -84,7 +96,7 @@ def split_assemblies(
             if contig is None:
                 break
     return [
-        ContigChunk.finish(folder, number=number, chunks=len(chunks), pieces=pieces)
+        ContigChunk.finish(folder, ContigChunkFacts(number, len(chunks), pieces))
         for number, (folder, pieces) in enumerate(chunks)
     ]
 

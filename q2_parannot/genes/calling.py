@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 from q2_parannot.errors import first_few
 from q2_parannot.files.fasta import Record, format_record
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.lazy import pyrodigal
-from q2_parannot.running.chunks import in_chunk_order, position
+from q2_parannot.running.chunks import ChunkFacts, in_chunk_order
 from q2_parannot.running.threads import threaded_map
 
 from .assemblies import ContigChunk
@@ -27,7 +27,22 @@ _LEAST_CODE_4_DENSITY, _LEAST_CODE_4_GAIN = 0.7, 0.05  # CheckM's test
 logger = logging.getLogger(__name__)
 
 
-class ChunkGenes(StoredFolder):
+class CallingSettings(Facts):
+    pyrodigal: str  # its version
+    genetic_code: int | None
+
+
+class CalledPiece(Facts):
+    sample_id: str
+    genes: int
+
+
+class ChunkGenesFacts(ChunkFacts):
+    settings: CallingSettings
+    pieces: list[CalledPiece]
+
+
+class ChunkGenes(StoredFolder[ChunkGenesFacts]):
     """The proteins, genes and loci of each piece of a chunk."""
 
     FORMAT = "contig-chunk-genes"
@@ -40,26 +55,23 @@ def call_chunk(
     pieces = []
     for number, piece in enumerate(chunk.pieces):
         contigs = chunk.contigs(piece)
-        if piece["train"]:
+        if piece.train:
             found: Iterable[pyrodigal.Genes] = _in_genome(contigs, genetic_code, threads)
         else:
             found = _find(pyrodigal.GeneFinder(meta=True, mask=True), contigs, threads)
         count = _write_genes(zip(contigs, found, strict=True), folder / str(number))
-        pieces.append({"sample_id": piece["sample_id"], "genes": count})
-    return ChunkGenes.finish(
-        folder,
-        settings={"pyrodigal": pyrodigal.__version__, "genetic_code": genetic_code},
-        pieces=pieces,
-        **position(chunk),
-    )
+        pieces.append(CalledPiece(piece.sample_id, count))
+    settings = CallingSettings(pyrodigal.__version__, genetic_code)
+    facts = ChunkGenesFacts(chunk.facts.number, chunk.facts.chunks, settings, pieces)
+    return ChunkGenes.finish(folder, facts)
 
 
 def gather_genes(parts: Sequence[ChunkGenes], proteins: Path, genes: Path, loci: Path) -> None:
     """Fill three folders with a file for each sample, as q2-types' GenomeData has them."""
     counts: Counter[str] = Counter()
-    for part in in_chunk_order(parts, "settings"):
-        for number, piece in enumerate(part.manifest["pieces"]):
-            sample_id = piece["sample_id"]
+    for part in in_chunk_order(parts, (part.facts.settings for part in parts)):
+        for number, piece in enumerate(part.facts.pieces):
+            sample_id = piece.sample_id
             for folder, (kind, ending) in zip(
                 (proteins, genes, loci), _ENDINGS.items(), strict=True
             ):
@@ -69,7 +81,7 @@ def gather_genes(parts: Sequence[ChunkGenes], proteins: Path, genes: Path, loci:
                     path.write_text("##gff-version 3\n" if kind == "loci" else "")
                 with (part.folder / f"{number}.{kind}").open("rb") as some, path.open("ab") as all_:
                     shutil.copyfileobj(some, all_)
-            counts[sample_id] += piece["genes"]
+            counts[sample_id] += piece.genes
     if barren := [sample_id for sample_id, count in counts.items() if not count]:
         logger.warning(f"Samples without genes are kept: {first_few(barren)}.")
 

@@ -2,21 +2,29 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from msgspec.structs import asdict
 
 from q2_parannot.abundances import Abundances
 from q2_parannot.files.tables import row_groups, rows_of
 
 from .hits.lookup import RowsByProtein
 from .hits.run import KOHits
-from .inputs.records import LENGTHS_FILE, RECORDS_FILE, ProteinRecords
-from .kofam.database import KOS_FILE, stamp_of
+from .inputs.records import (
+    LENGTHS_FILE,
+    RECORDS_FILE,
+    InputFacts,
+    RecordFacts,
+    RecordFolder,
+    SampleFacts,
+)
+from .kofam.database import KOS_FILE, KofamIdentity
 from .rules import CALL, LABELS, Rule
+from .search.chunk import SearchFacts
 
 ASSIGNMENTS_FILE = "assignments.parquet"
 ASSIGNMENTS_SCHEMA = pa.schema(
@@ -38,11 +46,31 @@ ASSIGNMENTS_SCHEMA = pa.schema(
 )
 
 
-class KOAssignments(ProteinRecords):
+class AssignedSample(SampleFacts):
+    annotated_records: int
+    calls: int
+
+
+class AssignedInput(InputFacts):
+    samples: Sequence[AssignedSample]
+
+
+class AssignmentsFacts(RecordFacts):
+    input: AssignedInput
+    database: KofamIdentity
+    search: SearchFacts
+    rule: Rule
+
+
+class KOAssignments(RecordFolder[AssignmentsFacts]):
     """The calls, beside every record, so that those without a call are accounted for too."""
 
     FORMAT = "ko-assignments"
     VERSION = 1
+
+    @property
+    def samples(self) -> Sequence[AssignedSample]:
+        return self.facts.input.samples
 
     @property
     def kos(self) -> pa.Table:
@@ -51,13 +79,13 @@ class KOAssignments(ProteinRecords):
     @property
     def assessable(self) -> list[str]:
         """The KOs that this database and rule could have called."""
-        column = "has_profile" if Rule(**self.manifest["rule"]).picks_top_hits else "assessable"
+        column = "has_profile" if self.facts.rule.picks_top_hits else "assessable"
         return self.kos["KO"].filter(self.kos[column]).to_pylist()
 
     @property
     def stamp(self) -> str:
         """Names the database, for outputs that have no manifest."""
-        return stamp_of(self.manifest["database"])
+        return self.facts.database.stamp
 
     def calls(self, *columns: str) -> Iterator[pa.Table]:
         """By sample, record and rank."""
@@ -75,7 +103,7 @@ class KOAssignments(ProteinRecords):
             for calls in self.calls(*columns)
         )
         entries = pa.concat_tables([schema.empty_table(), *parts])
-        return Abundances.from_entries(entries, [sample["sample_id"] for sample in self.samples])
+        return Abundances.from_entries(entries, [sample.sample_id for sample in self.samples])
 
     def rows(self, *columns: str) -> Iterator[tuple]:
         for table in self.calls(*columns):
@@ -83,13 +111,13 @@ class KOAssignments(ProteinRecords):
 
 
 def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
-    if hits.coverage:
-        rule.check_covered_by(hits.coverage)
+    if hits.depth:
+        rule.check_covered_by(hits.depth)
     decided = ((hashes, rule.decide(rows, hits.thresholds)) for hashes, rows in hits.by_protein())
     calls_of = RowsByProtein(decided, CALL, hits.record_count)
     call_counts: Counter[str] = Counter()
     annotated: Counter[str] = Counter()
-    schema = ASSIGNMENTS_SCHEMA.with_metadata({"kofam_sha256": hits.manifest["database"]["sha256"]})
+    schema = ASSIGNMENTS_SCHEMA.with_metadata({"kofam_sha256": hits.facts.database.sha256})
     with pq.ParquetWriter(folder / ASSIGNMENTS_FILE, schema, compression="zstd") as writer:
         for records in hits.records():
             calls, positions = calls_of.find(records["sequence_hash"])
@@ -110,17 +138,18 @@ def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
     for name in (RECORDS_FILE, LENGTHS_FILE, KOS_FILE):
         shutil.copyfile(hits.folder / name, folder / name)
     samples = [
-        sample
-        | {
-            "annotated_records": annotated[sample["sample_id"]],
-            "calls": call_counts[sample["sample_id"]],
-        }
+        AssignedSample(
+            **asdict(sample),
+            annotated_records=annotated[sample.sample_id],
+            calls=call_counts[sample.sample_id],
+        )
         for sample in hits.samples
     ]
-    return KOAssignments.finish(
-        folder,
-        database=hits.manifest["database"],
-        search=hits.manifest["search"],
-        rule=asdict(rule),
-        input=hits.manifest["input"] | {"samples": samples},
+    given = hits.facts.input
+    facts = AssignmentsFacts(
+        input=AssignedInput(given.genetic_code, given.distinct_proteins, samples),
+        database=hits.facts.database,
+        search=hits.facts.search,
+        rule=rule,
     )
+    return KOAssignments.finish(folder, facts)

@@ -1,11 +1,11 @@
 """Deciding which hits are calls. All comparisons use KofamScan's rounded numbers."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from q2_parannot.errors import InputError
+from q2_parannot.files.stored import Facts
 
 RULES = ("threshold", "top-hit")
 # What made a call, as `decide` numbers it.
@@ -20,14 +20,18 @@ HIT = np.dtype([("protein", "i4"), ("ko", "i4"), ("score", "f8"), ("evalue", "f8
 CALL = np.dtype([*HIT.descr, ("label", "i1"), ("rank", "i4")])
 
 
-class Coverage(NamedTuple):
-    """The loosest cutoffs for which a fast search keeps every hit that matters."""
+class SearchDepth(Facts):
+    """How far down a fast search looks: the loosest cutoffs whose calls it keeps."""
 
     threshold_scale: float = 1.0
-    min_score: float = TOP_HIT_MIN_SCORE
+    min_score: float = TOP_HIT_MIN_SCORE  # of a top hit, in bits
 
-    def covers(self, other: "Coverage") -> bool:
-        return all(own <= theirs + 1e-9 for own, theirs in zip(self, other, strict=True))
+    def covers(self, other: "SearchDepth") -> bool:
+        """Say whether a search this deep finds all that one of the `other` depth would."""
+        return (
+            self.threshold_scale <= other.threshold_scale + 1e-9
+            and self.min_score <= other.min_score + 1e-9
+        )
 
 
 @dataclass(frozen=True)
@@ -56,15 +60,15 @@ class Rule:
         return self.rule == "top-hit" or self.no_threshold_fallback
 
     @property
-    def coverage(self) -> Coverage:
+    def depth(self) -> SearchDepth:
         """What a search must cover to answer this rule, and both default rules too."""
-        return Coverage(
+        return SearchDepth(
             min(1.0, self.threshold_scale * (self.rescue_fraction or 1)),
             min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0] if self.picks_top_hits else np.inf),
         )
 
-    def check_covered_by(self, searched: Coverage) -> None:
-        needed = self.coverage
+    def check_covered_by(self, searched: SearchDepth) -> None:
+        needed = self.depth
         if searched.covers(needed):
             return
         if needed.min_score >= searched.min_score:

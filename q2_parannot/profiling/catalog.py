@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.folders import only_file
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, repeated_values, rows_of, write_mappable
 from q2_parannot.files.text import read_table
 
@@ -23,7 +23,19 @@ _GENES = pa.schema({"name": pa.string(), "length": pa.int64(), "species": pa.str
 logger = logging.getLogger(__name__)
 
 
-class GeneCatalog(StoredFolder):
+class CatalogIdentity(Facts):
+    """Which catalogue this is. Every profile repeats it."""
+
+    genes: int
+    species_lengths: str  # "listed" or "summed genes"
+    sha256: str
+
+
+class CatalogFacts(Facts):
+    database: CatalogIdentity
+
+
+class GeneCatalog(StoredFolder[CatalogFacts]):
     FORMAT = "gene-catalog"
     VERSION = 1
 
@@ -88,12 +100,9 @@ def write_catalog(
         folder / _SPECIES_FILE,
     )
     digest.update(repr(lengths).encode())
-    identity = {
-        "genes": len(table),
-        "species_lengths": "listed" if species_list else "summed genes",
-        "sha256": digest.hexdigest(),
-    }
-    return GeneCatalog.finish(folder, database=identity)
+    species_lengths = "listed" if species_list else "summed genes"
+    identity = CatalogIdentity(len(table), species_lengths, digest.hexdigest())
+    return GeneCatalog.finish(folder, CatalogFacts(identity))
 
 
 def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:

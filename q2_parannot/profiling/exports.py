@@ -6,15 +6,16 @@ from urllib.parse import quote
 from q2_parannot.errors import InputError
 from q2_parannot.files.tables import rows_of, write_rows
 
+from .markers.database import MarkerIdentity
 from .markers.profile import RANKS
-from .profiles import UNCLASSIFIED, Profiles
+from .profiles import UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 _CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]
 
 
 def write_merged_table(profiles: Profiles, path: Path) -> None:
     """As MetaPhlAn's merge_metaphlan_tables.py."""
-    by_sample = _clades_by_sample(profiles)
+    database, by_sample = _marker_database(profiles), _clades_by_sample(profiles)
     lineages = sorted({lineage for clades in by_sample.values() for lineage in clades})
     rows = (
         [
@@ -23,15 +24,13 @@ def write_merged_table(profiles: Profiles, path: Path) -> None:
         ]
         for lineage in lineages
     )
-    write_rows(
-        path, [[f"#{profiles.manifest['database']['name']}"], ["clade_name", *by_sample], *rows]
-    )
+    write_rows(path, [[f"#{database.name}"], ["clade_name", *by_sample], *rows])
 
 
 def write_abundance_files(profiles: Profiles, folder: Path) -> None:
     """SOAPMetaS's DEFAULT layout for markers; its DETAILED one, at both levels, for genes."""
     files: dict[str, list[tuple]] = {}
-    if profiles.manifest["kind"] == "markers":
+    if isinstance(profiles.facts, MarkerProfileFacts):
         for sample_id, clades in _clades_by_sample(profiles).items():
             files[sample_id] = [(lineage, percent) for lineage, (percent, _) in clades.items()]
     else:
@@ -48,7 +47,7 @@ def write_abundance_files(profiles: Profiles, folder: Path) -> None:
 def write_cami(profiles: Profiles, path: Path) -> None:
     """Version 0.10 of the format, with a section for each sample. Clades need a TaxID."""
     by_sample = _clades_by_sample(profiles)
-    if profiles.manifest["database"]["metaphlan"] == 2:
+    if _marker_database(profiles).metaphlan == 2:
         raise InputError("The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks.")
     rows: list[list[object]] = []
     for sample_id, clades in by_sample.items():
@@ -69,10 +68,14 @@ def write_cami(profiles: Profiles, path: Path) -> None:
     write_rows(path, rows)
 
 
+def _marker_database(profiles: Profiles) -> MarkerIdentity:
+    if not isinstance(profiles.facts, MarkerProfileFacts):
+        raise InputError("This layout is for marker profiles, and these are of a gene catalogue.")
+    return profiles.facts.database
+
+
 def _clades_by_sample(profiles: Profiles) -> dict[str, dict[str, tuple[float, str]]]:
     """Each clade's percentage and TaxIDs, highest ranks first."""
-    if profiles.manifest["kind"] != "markers":
-        raise InputError("This layout is for marker profiles, and these are of a gene catalogue.")
     by_sample: dict[str, dict[str, tuple[float, str]]] = {
         sample_id: {} for sample_id in profiles.sample_ids
     }

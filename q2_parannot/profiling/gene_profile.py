@@ -1,6 +1,5 @@
 """SOAPMetaS's comg: reads on each gene and species, and abundances that allow for length."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from q2_parannot.errors import InputError, first_few
 from .alignment.hits import ReadHits
 from .catalog import GeneCatalog
 from .counting import Filters, SampleCounts, count_reads, rows_in
-from .profiles import Profiles, profile_rows, write_profiles
+from .profiles import GeneProfileFacts, Profiles, profile_rows, write_profiles
 
 
 def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder: Path) -> Profiles:
@@ -32,14 +31,10 @@ def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder
         _profile(sample, genes.take(np.searchsorted(seen, own)), genome_lengths)
         for sample, own in zip(samples, rows, strict=True)
     )
-    return write_profiles(
-        folder,
-        profiles,
-        kind="genes",
-        filters=asdict(filters),
-        database=catalog.manifest["database"],
-        alignment=hits.manifest["alignment"],
+    facts = GeneProfileFacts(
+        filters=filters, alignment=hits.facts.alignment, database=catalog.facts.database
     )
+    return write_profiles(folder, profiles, facts)
 
 
 def _profile(

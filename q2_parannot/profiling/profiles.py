@@ -9,8 +9,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from q2_parannot.abundances import Abundances
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_parquet
+
+from .alignment.align import AlignmentFacts
+from .catalog import CatalogIdentity
+from .counting import Filters
+from .markers.database import MarkerIdentity
+from .markers.tree import MarkerSettings
 
 STATS_FILE = "stats.parquet"
 PROFILE_FILE = "profile.parquet"
@@ -28,7 +34,25 @@ PROFILE_SCHEMA = pa.schema(
 UNCLASSIFIED = "unclassified"
 
 
-class Profiles(StoredFolder):
+class _ProfileFacts(Facts, tag_field="kind", kw_only=True):
+    filters: Filters
+    alignment: AlignmentFacts | None  # None if the alignments were imported
+    unit: str = "reads; each mate of a pair is one"
+
+
+class GeneProfileFacts(_ProfileFacts, tag="genes", kw_only=True):
+    database: CatalogIdentity
+
+
+class MarkerProfileFacts(_ProfileFacts, tag="markers", kw_only=True):
+    database: MarkerIdentity
+    settings: MarkerSettings
+
+
+ProfileFacts = GeneProfileFacts | MarkerProfileFacts
+
+
+class Profiles(StoredFolder[ProfileFacts]):
     FORMAT = "read-profiles"
     VERSION = 1
 
@@ -66,7 +90,7 @@ def profile_rows(sample_id: str, level: str | list[str], features: Any, **values
 
 
 def write_profiles(
-    folder: Path, samples: Iterable[tuple[Mapping[str, Any], list[pa.Table]]], **facts: Any
+    folder: Path, samples: Iterable[tuple[Mapping[str, Any], list[pa.Table]]], facts: ProfileFacts
 ) -> Profiles:
     """Each sample has a row of statistics, and the parts of its profile."""
     stats = []
@@ -81,4 +105,4 @@ def write_profiles(
         {name: pa.string() if name == "sample_id" else pa.int64() for name in stats[0]}
     )
     pq.write_table(pa.Table.from_pylist(stats, schema), folder / STATS_FILE)
-    return Profiles.finish(folder, unit="reads; each mate of a pair is one", **facts)
+    return Profiles.finish(folder, facts)

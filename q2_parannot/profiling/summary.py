@@ -1,6 +1,7 @@
 """The summary page of shotgun profiles."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from q2_parannot.errors import InputError
 from q2_parannot.files.tables import rows_of, write_rows, write_tsv
 from q2_parannot.report import figures, given, write_report
 
+from .alignment.align import AlignmentFacts
 from .catalog import NO_SPECIES
-from .profiles import STATS_FILE, UNCLASSIFIED, Profiles
+from .profiles import STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 DOWNLOADS = {
     "read-fate.tsv": "where each sample's reads went",
@@ -33,7 +35,7 @@ _MOST_ROWS = 20_000
 
 
 def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
-    facts, stats, samples = profiles.manifest, profiles.stats, profiles.sample_ids
+    facts, stats, samples = profiles.facts, profiles.stats, profiles.sample_ids
     entries = profiles.entries(rank, "share")
     if rank != "species" and not len(entries):
         raise InputError(f"These profiles have no rank {rank!r}. Choose species.")
@@ -65,7 +67,7 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
         "profiling/summary.html",
         title="Shotgun profiles",
         rank=rank,
-        kind=facts["kind"],
+        kind="markers" if isinstance(facts, MarkerProfileFacts) else "genes",
         counted=int(counted.sum()),
         total=int(total.sum()),
         named_count=len(ranked),
@@ -88,11 +90,11 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
         downloads=DOWNLOADS,
         settings={
             "Filters": given(
-                {k: v for k, v in facts["filters"].items() if k.startswith("min_") and v}
+                {k: v for k, v in asdict(facts.filters).items() if k.startswith("min_") and v}
             )
             or "none",
-            "Alignment": _alignment(facts["alignment"]),
-            "Database SHA-256": facts["database"]["sha256"],
+            "Alignment": _alignment(facts.alignment),
+            "Database SHA-256": facts.database.sha256,
         },
     )
 
@@ -129,10 +131,8 @@ def _name(lineage: str) -> str:
     return (name[3:] if name[1:3] == "__" else name).replace("_", " ")
 
 
-def _alignment(alignment: dict | None) -> str:
+def _alignment(alignment: AlignmentFacts | None) -> str:
     if alignment is None:
         return "imported"
-    options = alignment["options"]
-    return (
-        f"Bowtie2 {alignment['bowtie2']} --{options['preset']} {options['bowtie2_options'] or ''}"
-    )
+    options = alignment.options
+    return f"Bowtie2 {alignment.bowtie2} --{options.preset} {options.bowtie2_options or ''}"

@@ -1,17 +1,17 @@
 """The reports' figures, as SVG files that share one look."""
 
+from __future__ import annotations
+
 import re
 import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from q2_parannot.lazy import mpl_axes, mpl_figure, mpl_style
 
 INK, ACCENT, WARM, MUTED, FAINT = "#1d2733", "#1f6fb2", "#d9822b", "#8d9aa8", "#dde3ea"
 # Paul Tol's muted scheme, which readers with colour blindness can tell apart.
@@ -36,15 +36,11 @@ _STYLE_IN_USE = threading.Lock()  # Matplotlib's settings are global, and tasks 
 
 
 @contextmanager
-def figure(path: Path, width: float, height: float) -> Iterator["Axes"]:
+def figure(path: Path, width: float, height: float) -> Iterator[mpl_axes.Axes]:
     """Axes of a size in inches, saved on leaving with whatever room their labels need."""
-    # Here, since every action loads this module and few draw.
-    import matplotlib.style
-    from matplotlib.figure import Figure
-
-    with _STYLE_IN_USE, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _STYLE_IN_USE, mpl_style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser, not Matplotlib, picks the fonts
-        canvas = Figure((width, height))
+        canvas = mpl_figure.Figure((width, height))
         yield canvas.add_axes((0, 0, 1, 1))
         canvas.savefig(path, bbox_inches="tight", dpi=200, metadata={"Date": None})
 
@@ -115,7 +111,9 @@ def some_points(count: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(count, min(count, MOST_POINTS), replace=False))
 
 
-def draw_points(axes: "Axes", x: np.ndarray, y: np.ndarray, color: str, among: int) -> object:
+def draw_points(
+    axes: mpl_axes.Axes, x: np.ndarray, y: np.ndarray, color: str, among: int
+) -> object:
     """Points get smaller and fainter the more there are in the figure."""
     size, alpha = (14, 0.7) if among < 500 else (7, 0.4) if among < 5000 else (4, 0.2)
     return axes.scatter(x, y, size, color, alpha=alpha, linewidths=0, rasterized=among >= 500)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.stored import Facts
 
 from .labels.label import Label, Style, detect_style
 from .labels.names import GENUS, RANKS, SPECIES, TOP, Names, is_resolved, key, split_species
@@ -36,8 +37,13 @@ def domain_of(top_name: str) -> str:
     return top_name and _DOMAINS.get(key(top_name), "Eukaryota")
 
 
+class ReferenceIdentity(Facts):
+    kind: str  # "taxdump" or "labels"
+    sha256: str
+
+
 class Reference(Protocol):
-    identity: dict[str, str]  # for the record
+    identity: ReferenceIdentity
 
     @property
     def style(self) -> Style:
@@ -54,7 +60,7 @@ class TaxdumpReference:
     style = Style()
 
     def __init__(self, taxdump: Taxdump) -> None:
-        self.identity = {"kind": "taxdump", "sha256": taxdump.manifest["sha256"]}
+        self.identity = ReferenceIdentity("taxdump", taxdump.facts.sha256)
         self._taxdump = taxdump
         self._lineage = cache(self._look_up)
 
@@ -86,7 +92,7 @@ class TaxdumpReference:
 class LabelReference:
     def __init__(self, labels: Mapping[str, str]) -> None:
         content = json.dumps(sorted(labels.items())).encode()
-        self.identity = {"kind": "labels", "sha256": hashlib.sha256(content).hexdigest()}
+        self.identity = ReferenceIdentity("labels", hashlib.sha256(content).hexdigest())
         self.labels = labels
         self._parsed = {text: Label.parse(text) for text in set(labels.values())}
         self._lineage = cache(self._look_up)

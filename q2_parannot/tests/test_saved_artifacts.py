@@ -72,3 +72,9 @@ def test_profiling(saved, actions, tmp_path):
     markers = actions["profile_marker_hits"](saved["ParannotReadHits"], saved["MarkerDB"])
     assert markers.stats.view(pd.DataFrame).equals(saved["ParannotProfileStats"].view(pd.DataFrame))
     assert markers.relative_abundance.view(pd.DataFrame).loc["gut"].tolist() == [0.75, 0.25]
+
+
+def test_every_earlier_version_has_a_migration():
+    for record in PluginManager().plugins["parannot"].artifact_classes.values():
+        stored = record.format.STORED
+        assert sorted(stored.MIGRATIONS) == list(range(1, stored.VERSION))

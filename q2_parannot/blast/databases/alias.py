@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from q2_parannot.blast.blast_plus import run_blast
+from q2_parannot.files.stored import Facts
 from q2_parannot.files.text import read_lines
 
 from .layout import Layout
@@ -15,7 +15,7 @@ from .layout import Layout
 ALIAS = "target"
 
 
-class Size(NamedTuple):
+class Size(Facts):
     sequences: int
     letters: int
 
@@ -59,7 +59,9 @@ def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
     write_alias(folder, layout)
     _blastdbcmd(folder, layout, "-entry", "all", "-outfmt", "%a %t", "-out", "ids")
     for _, line in read_lines(folder / "ids"):
-        yield line.split()[line.startswith("BL_ORD_ID:")]
+        accession, *title = line.split()
+        was_parsed = not accession.startswith("BL_ORD_ID:")  # or BLAST has only numbered it
+        yield accession if was_parsed else title[0]
 
 
 def _blastdbcmd(folder: Path, layout: Layout, *options: str) -> str:

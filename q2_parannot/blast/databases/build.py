@@ -14,7 +14,15 @@ from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.tables import batched, mapped, write_mappable
 
 from .alias import taxids_present
-from .database import BUILT_NAME, SUBJECTS_FILE, SUBJECTS_SCHEMA, BlastDatabase, identify, quotable
+from .database import (
+    BUILT_NAME,
+    SUBJECTS_FILE,
+    SUBJECTS_SCHEMA,
+    BlastDatabase,
+    DatabaseFacts,
+    identify,
+    quotable,
+)
 from .layout import read_layout
 
 
@@ -66,9 +74,9 @@ def make_database(
         layout = read_layout(quotable(folder.absolute() / BUILT_NAME), sequences.nucleotide)
         identity = identify(layout, digest.hexdigest())
         indexed = taxids_present(scratch, layout).tolist()
-    if identity["sequences"] != count or indexed != sorted(mapped_taxids):
+    if identity.sequences != count or indexed != sorted(mapped_taxids):
         raise ProgramError("makeblastdb lost sequences or TaxIDs without reporting an error.")
-    return BlastDatabase.finish(folder, database=identity, blast=blast_version_text())
+    return BlastDatabase.finish(folder, DatabaseFacts(identity, blast=blast_version_text()))
 
 
 def _taxids_of(record: Record, taxids: Mapping[str, str]) -> list[int] | None:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import mapped
 
 from .alias import measure, subject_ids
@@ -23,23 +22,42 @@ SUBJECTS_SCHEMA = pa.schema({"id": pa.string(), "title": pa.string()})
 MOLECULES = ("nucleotide", "protein")
 
 
-class BlastDatabase(StoredFolder):
+class DatabaseIdentity(Facts):
+    """Which database this is. Every result repeats it."""
+
+    molecule: str  # one of MOLECULES
+    sequences: int
+    letters: int
+    sha256: str  # of a built database's records, or a linked one's fingerprint
+
+
+class Link(Facts):
+    path: str
+    timestamps: str
+
+
+class DatabaseFacts(Facts, omit_defaults=True):
+    database: DatabaseIdentity
+    blast: str | None = None  # the version that built it
+    link: Link | None = None
+
+
+class BlastDatabase(StoredFolder[DatabaseFacts]):
     FORMAT = "blast-database"
     VERSION = 1
 
     @property
-    def identity(self) -> dict[str, Any]:
-        """The molecule, size and fingerprint, which every result repeats."""
-        return self.manifest["database"]
+    def identity(self) -> DatabaseIdentity:
+        return self.facts.database
 
     @property
     def nucleotide(self) -> bool:
-        return self.identity["molecule"] == "nucleotide"
+        return self.identity.molecule == "nucleotide"
 
     @cached_property
     def subjects(self) -> pa.Table | None:
         """In a built database, the ID and title behind each of BLAST's subject-<row>-0."""
-        return None if "link" in self.manifest else mapped(self.folder / SUBJECTS_FILE)
+        return None if self.facts.link else mapped(self.folder / SUBJECTS_FILE)
 
     def subject_ids(self) -> Iterator[str]:
         if self.subjects is not None:
@@ -50,22 +68,22 @@ class BlastDatabase(StoredFolder):
 
     def layout(self) -> Layout:
         """The database's files, once they are known to be those that were linked."""
-        link = self.manifest.get("link")
+        link = self.facts.link
         if link is None:
             return read_layout(quotable(self.folder.absolute() / BUILT_NAME), self.nucleotide)
         try:
-            layout = read_layout(Path(link["path"]), self.nucleotide)
+            layout = read_layout(Path(link.path), self.nucleotide)
         except InputError as error:
             raise InputError(
-                f"The database linked at {link['path']} has changed, or cannot be seen from this "
+                f"The database linked at {link.path} has changed, or cannot be seen from this "
                 f"machine. {error}"
             ) from error
         if (
-            timestamps(layout.files) != link["timestamps"]
-            and fingerprint(layout.files) != self.identity["sha256"]
+            timestamps(layout.files) != link.timestamps
+            and fingerprint(layout.files) != self.identity.sha256
         ):
             raise InputError(
-                f"The database at {link['path']} has changed since it was linked. Run "
+                f"The database at {link.path} has changed since it was linked. Run "
                 "link-blast-db again."
             )
         return layout
@@ -93,16 +111,17 @@ def link_database(path: Path, folder: Path, molecule: str | None = None) -> Blas
             f"{prefix} names a nucleotide and a protein database. Say which molecule you mean."
         )
     layout = read_layout(prefix, found == ["nucleotide"])
-    link = {"path": str(prefix), "timestamps": timestamps(layout.files)}
+    link = Link(str(prefix), timestamps(layout.files))
     return BlastDatabase.finish(
-        folder, database=identify(layout, fingerprint(layout.files)), link=link
+        folder, DatabaseFacts(identify(layout, fingerprint(layout.files)), link=link)
     )
 
 
-def identify(layout: Layout, sha256: str) -> dict[str, Any]:
+def identify(layout: Layout, sha256: str) -> DatabaseIdentity:
     with scratch_folder() as scratch:
         size = measure(scratch, layout)
-    return {"molecule": MOLECULES[not layout.nucleotide], **size._asdict(), "sha256": sha256}
+    molecule = "nucleotide" if layout.nucleotide else "protein"
+    return DatabaseIdentity(molecule, size.sequences, size.letters, sha256)
 
 
 def quotable(prefix: Path) -> Path:

@@ -81,16 +81,16 @@ def search_blast(
     """Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The
     hits, their order and their E-values are those of one search of the whole database."""
     options = SearchOptions(
-        program,
-        task,
-        evalue,
-        max_targets,
-        word_size,
-        mask_low_complexity,
-        min_identity,
-        min_hsp_coverage,
-        strand,
-        genetic_code,
+        program=program,
+        task=task,
+        evalue=evalue,
+        max_targets=max_targets,
+        word_size=word_size,
+        mask_low_complexity=mask_low_complexity,
+        min_identity=min_identity,
+        min_hsp_coverage=min_hsp_coverage,
+        strand=strand,
+        genetic_code=genetic_code,
     )
     plan, chunks = action(ctx, _plan_blast)(
         query=query,
@@ -104,8 +104,8 @@ def search_blast(
     )
     shared = {"plan": plan, "db": db, "threads": threads, "thread_mode": thread_mode}
     planned = plan.view(ParannotBlastPlanDirFmt).read()
-    facts = planned.manifest
-    shared["versions"] = versions("BLAST+", facts["search"]["blast"], facts["database"])
+    facts = planned.facts
+    shared["versions"] = versions("BLAST+", facts.search.blast, facts.database.sha256)
     shards = range(len(planned.shards))
     # Shard by shard, so that tasks which run together read the same part of the database.
     tasks = (
@@ -120,8 +120,8 @@ def search_blast(
 def convert_to_blast6(hits: ParannotBlastHitsDirFmt, include_no_hits: bool = True) -> BLAST6Format:
     """Keep BLAST's twelve standard columns, as the type that other plugins take."""
     stored = hits.read()
-    unmatched = 0 if include_no_hits else stored.manifest["queries_without_hits"]
-    if stored.manifest["queries"] == unmatched:
+    unmatched = 0 if include_no_hits else stored.facts.queries_without_hits
+    if stored.facts.queries == unmatched:
         raise InputError("There is nothing to convert, and FeatureData[BLAST6] cannot be empty.")
     return written(BLAST6Format, lambda path: write_blast6(stored, path, include_no_hits))
 
@@ -152,16 +152,16 @@ def _plan_blast(
 ) -> tuple[ParannotBlastPlanDirFmt, list[ParannotBlastChunkDirFmt]]:
     """Check the search, resolve its taxa, and cut it into chunks and shards."""
     options = SearchOptions(
-        program,
-        task,
-        evalue,
-        max_targets,
-        word_size,
-        mask_low_complexity,
-        min_identity,
-        min_hsp_coverage,
-        strand,
-        genetic_code,
+        program=program,
+        task=task,
+        evalue=evalue,
+        max_targets=max_targets,
+        word_size=word_size,
+        mask_low_complexity=mask_low_complexity,
+        min_identity=min_identity,
+        min_hsp_coverage=min_hsp_coverage,
+        strand=strand,
+        genetic_code=genetic_code,
     )
     folders = NewFolders()
     plan, chunks = plan_search(

@@ -35,7 +35,7 @@ def protein_fasta_to_sequence_file(fasta: ProteinFASTAFormat) -> SequenceFile:
 
 @transformer
 def hits_to_dataframe(hits: ParannotBlastHitsDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(hits) / HITS_FILE)
+    return pd.read_parquet(hits.read().folder / HITS_FILE)
 
 
 @transformer
@@ -46,7 +46,7 @@ def hits_to_query_metadata(hits: ParannotBlastHitsDirFmt) -> Metadata:
 
 @transformer
 def hits_to_tsv(hits: ParannotBlastHitsDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(hits) / HITS_FILE))
+    return written(ParannotTSV, partial(write_tsv, hits.read().folder / HITS_FILE))
 
 
 @transformer

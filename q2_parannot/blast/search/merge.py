@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from q2_parannot.blast.databases.database import BlastDatabase
-from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits, HitsFacts
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.files.tables import row_groups, write_parquet
 from q2_parannot.running.chunks import in_chunk_order
@@ -24,7 +24,8 @@ def gather_hits(
     taxdump: Taxdump | None,
     folder: Path,
 ) -> BlastHits:
-    parts = in_chunk_order(parts, "blast", like=plan.manifest["search"])
+    versions = [plan.facts.search.blast, *(part.facts.blast for part in parts)]
+    parts = in_chunk_order(parts, versions)
     queries = plan.queries.combine_chunks()
     subject_counts, ties_cut = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
 
@@ -43,14 +44,14 @@ def gather_hits(
         "ties_reach_limit", [ties_cut]
     )
     write_parquet(folder / QUERIES_FILE, outcomes.schema, [outcomes])
-    return BlastHits.finish(
-        folder,
-        database=plan.manifest["database"],
-        search=plan.manifest["search"],
+    facts = HitsFacts(
+        database=plan.facts.database,
+        search=plan.facts.search,
         queries=len(queries),
         queries_without_hits=int((subject_counts == 0).sum()),
         queries_whose_ties_reach_limit=int(ties_cut.sum()),
     )
+    return BlastHits.finish(folder, facts)
 
 
 def merged(shards: list[Iterator[pa.Table]]) -> Iterator[pa.Table]:

@@ -1,7 +1,6 @@
 """Step 1: check a search, and cut it into query chunks and database shards."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from itertools import islice, pairwise
 from math import ceil
 from pathlib import Path
@@ -11,17 +10,17 @@ import pyarrow as pa
 
 from q2_parannot.blast.blast_plus import blast_version_text, run_blast
 from q2_parannot.blast.databases.alias import ALIAS, Size, measure, write_alias
-from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.databases.database import BlastDatabase, DatabaseIdentity
 from q2_parannot.blast.databases.layout import Layout
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.files.fasta import SequenceFile, format_record
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, write_mappable
 
 from .options import SearchOptions
-from .restriction import resolve_restriction
+from .restriction import Restriction, resolve_restriction
 
 QUERIES_SCHEMA = pa.schema({"qseqid": pa.string(), "qlen": pa.int64()})
 _QUERIES_FILE = "queries.arrow"
@@ -35,27 +34,39 @@ SEEDED_TASK_CELLS = 3e13  # for megablast and other long words
 MOST_TASKS = 2000
 
 
-class SearchPlan(StoredFolder):
+class SearchFacts(Facts):
+    """What was searched, and how."""
+
+    options: SearchOptions
+    blast: str  # its version
+    searched: Size
+    restriction: Restriction | None
+    taxdump_sha256: str | None
+
+
+class PlanFacts(Facts):
+    database: DatabaseIdentity
+    search: SearchFacts
+    shard_bounds: list[int]
+    chunks: int
+
+
+class SearchPlan(StoredFolder[PlanFacts]):
     FORMAT = "blast-plan"
     VERSION = 1
 
     @property
     def options(self) -> SearchOptions:
-        return SearchOptions(**self.manifest["search"]["options"])
+        return self.facts.search.options
 
     @property
     def searched(self) -> Size:
-        return Size(**self.manifest["search"]["searched"])
+        return self.facts.search.searched
 
     @property
     def shards(self) -> list[tuple[int, int]]:
         """Ranges of record numbers in the database, from 0, each short of its end."""
-        return list(pairwise(self.manifest["shard_bounds"]))
-
-    def position(self, chunk: int, shard: int) -> dict[str, int]:
-        """A task's place among all, in which each chunk's shards are together."""
-        shards = len(self.shards)
-        return {"number": chunk * shards + shard, "chunks": self.manifest["chunks"] * shards}
+        return list(pairwise(self.facts.shard_bounds))
 
     @property
     def queries(self) -> pa.Table:
@@ -64,11 +75,16 @@ class SearchPlan(StoredFolder):
     @property
     def taxids(self) -> np.ndarray | None:
         """The TaxIDs to search, if it is restricted."""
-        restricted = self.manifest["search"]["restriction"]
+        restricted = self.facts.search.restriction
         return np.load(self.folder / _TAXIDS_FILE, allow_pickle=False) if restricted else None
 
 
-class QueryChunk(StoredFolder):
+class QueryChunkFacts(Facts):
+    number: int
+    queries: int
+
+
+class QueryChunk(StoredFolder[QueryChunkFacts]):
     """Consecutive queries. BLAST calls each q<row>, by its row among the plan's queries."""
 
     FORMAT = "blast-query-chunk"
@@ -95,7 +111,7 @@ def plan_search(
     write_mappable(folder / _QUERIES_FILE, QUERIES_SCHEMA, batched(lengths, QUERIES_SCHEMA))
     queries = mapped(folder / _QUERIES_FILE)
 
-    searched, restriction = Size(database.identity["sequences"], database.identity["letters"]), None
+    searched, restriction = Size(database.identity.sequences, database.identity.letters), None
     with scratch_folder() as scratch:
         _try_options(options, layout, query.nucleotide, scratch)
         if include or exclude:
@@ -111,17 +127,15 @@ def plan_search(
         cells = float(queries["qlen"].to_numpy().sum()) * searched.letters
         chunk_count = min(len(queries), _chunks_for(cells, options, len(bounds) - 1))
     chunks = list(_write_chunks(query, len(queries), max(1, chunk_count), new_folder))
-    search = {
-        "options": asdict(options),
-        "blast": version,
-        "searched": searched._asdict(),
-        "restriction": restriction,
-        "taxdump_sha256": taxdump and taxdump.manifest["sha256"],
-    }
-    plan = SearchPlan.finish(
-        folder, database=database.identity, search=search, shard_bounds=bounds, chunks=len(chunks)
+    search = SearchFacts(
+        options=options,
+        blast=version,
+        searched=searched,
+        restriction=restriction,
+        taxdump_sha256=taxdump.facts.sha256 if taxdump else None,
     )
-    return plan, chunks
+    facts = PlanFacts(database.identity, search, shard_bounds=bounds, chunks=len(chunks))
+    return SearchPlan.finish(folder, facts), chunks
 
 
 def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scratch: Path) -> None:
@@ -163,4 +177,4 @@ def _write_chunks(
         with (folder / QueryChunk.FILE).open("wb") as file:
             for row, record in islice(records, end - first):
                 file.write(format_record(f"q{row}", record.sequence))
-        yield QueryChunk.finish(folder, number=number, queries=end - first)
+        yield QueryChunk.finish(folder, QueryChunkFacts(number, end - first))

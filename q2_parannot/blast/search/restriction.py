@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,26 @@ from q2_parannot.blast.databases.alias import measure, taxids_present
 from q2_parannot.blast.databases.layout import Layout
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.stored import Facts
 
 logger = logging.getLogger(__name__)
+
+
+class TaxonMatch(Facts):
+    """A taxon that the user named, and how many of the database's sequences lie in it."""
+
+    taxid: int
+    name: str
+    sequences: int
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.taxid}): {self.sequences:,} sequences"
+
+
+class Restriction(Facts):
+    include: list[TaxonMatch]
+    exclude: list[TaxonMatch]
+    unplaced_sequences: int  # without a TaxID that the taxdump knows
 
 
 def resolve_restriction(
@@ -21,7 +38,7 @@ def resolve_restriction(
     taxdump: Taxdump | None,
     layout: Layout,
     scratch: Path,
-) -> tuple[np.ndarray, dict[str, Any]]:
+) -> tuple[np.ndarray, Restriction]:
     """The TaxIDs to search, and an account of what each named taxon matched."""
     if taxdump is None:
         raise InputError(
@@ -33,19 +50,17 @@ def resolve_restriction(
     }
     present = _searchable_taxids(layout, scratch)
 
-    account: dict[str, Any] = {"include": [], "exclude": []}
+    account: dict[str, list[TaxonMatch]] = {"include": [], "exclude": []}
     within = {kind: np.zeros(len(present), bool) for kind in taxa}
     for kind in taxa:
         for taxon in taxa[kind]:
             inside = taxdump.within(present, taxon.taxid)
             within[kind] |= inside
             sequences = measure(scratch, layout, present[inside]).sequences if inside.any() else 0
-            account[kind].append({"taxid": taxon.taxid, "name": taxon.name, "sequences": sequences})
+            account[kind].append(TaxonMatch(taxon.taxid, taxon.name, sequences))
     matches = [*account["include"], *account["exclude"]]
-    summary = "; ".join(
-        "{name} ({taxid}): {sequences:,} sequences".format(**match) for match in matches
-    )
-    if absent := [match["name"] for match in matches if not match["sequences"]]:
+    summary = "; ".join(map(str, matches))
+    if absent := [match.name for match in matches if not match.sequences]:
         raise InputError(
             f"Absent from the database: {first_few(absent)}. Drop those taxa, or use another "
             f"database. Matches were: {summary}."
@@ -55,18 +70,16 @@ def resolve_restriction(
     if not len(allowed):
         raise InputError(f"The excluded taxa leave nothing to search. Matches were: {summary}.")
     unplaced = present[~taxdump.known(present)]
-    account["unplaced_sequences"] = (
-        measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
-    )
+    unplaced_sequences = measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
     if len(unplaced):
         logger.warning(
-            f"{account['unplaced_sequences']:,} sequences have no TaxID (0) or one that the "
+            f"{unplaced_sequences:,} sequences have no TaxID (0) or one that the "
             f"taxdump lacks: {first_few(unplaced)}. "
             f"They are {'left out' if include else 'searched'}. A taxdump as new as the database "
             "would place more of them."
         )
     logger.warning(f"Taxa in the database: {summary}.")
-    return allowed, account
+    return allowed, Restriction(account["include"], account["exclude"], unplaced_sequences)
 
 
 def _searchable_taxids(layout: Layout, scratch: Path) -> np.ndarray:

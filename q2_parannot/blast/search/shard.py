@@ -18,6 +18,7 @@ from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import StoredFolder
 from q2_parannot.files.tables import batched, write_parquet
 from q2_parannot.files.text import read_lines
+from q2_parannot.running.chunks import ChunkFacts
 from q2_parannot.running.threads import available_cpus
 
 from .plan import QueryChunk, SearchPlan
@@ -54,7 +55,13 @@ _FIELD = {name: place for place, name in enumerate(["qseqid", *BLAST_COLUMNS])}
 _SMALLEST_EVALUE = 1e-180  # BLAST ranks all below this as equal
 
 
-class ShardHits(StoredFolder):
+class ShardFacts(ChunkFacts):
+    """Tasks are numbered so that each query chunk's shards are together."""
+
+    blast: str  # its version
+
+
+class ShardHits(StoredFolder[ShardFacts]):
     """One task's hits, in BLAST's order."""
 
     FORMAT = "blast-shard-hits"
@@ -72,20 +79,19 @@ def search_shard(
     thread_mode: str = "auto",
 ) -> ShardHits:
     first, end = plan.shards[shard]
-    sequences, letters = plan.searched
     settings = {
         "FIRST_OID": first + 1,
         "LAST_OID": end,
         # With the whole search's size, E-values and internal cutoffs ignore the sharding.
-        **dict.fromkeys(["NSEQ", "STATS_NSEQ"], sequences),
-        **dict.fromkeys(["LENGTH", "STATS_TOTLEN"], letters),
+        **dict.fromkeys(["NSEQ", "STATS_NSEQ"], plan.searched.sequences),
+        **dict.fromkeys(["LENGTH", "STATS_TOTLEN"], plan.searched.letters),
     }
     with scratch_folder() as scratch:
         write_alias(scratch, database.layout(), plan.taxids, settings)
         (scratch / "queries").symlink_to(chunk.folder.absolute() / chunk.FILE)
         rows = (
             _search(plan, scratch, _thread_arguments(threads, thread_mode))
-            if chunk.manifest["queries"]
+            if chunk.facts.queries
             else iter([])
         )
         if (taxids := plan.taxids) is not None:
@@ -93,9 +99,9 @@ def search_shard(
         write_parquet(
             folder / ShardHits.FILE, SHARD_SCHEMA, batched(rows, SHARD_SCHEMA, SHARD_BATCH_ROWS)
         )
-    return ShardHits.finish(
-        folder, blast=blast_version_text(), **plan.position(chunk.manifest["number"], shard)
-    )
+    shards = len(plan.shards)
+    number, tasks = chunk.facts.number * shards + shard, plan.facts.chunks * shards
+    return ShardHits.finish(folder, ShardFacts(number, tasks, blast_version_text()))
 
 
 def _thread_arguments(threads: int, mode: str) -> list[object]:

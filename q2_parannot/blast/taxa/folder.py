@@ -15,7 +15,15 @@ from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.tables import batched, write_mappable, write_parquet
 from q2_parannot.files.text import read_lines
 
-from .taxdump import NAMES_FILE, RETIRED_FILE, TAXA_FILE, UNKNOWN, Taxdump, positions_in
+from .taxdump import (
+    NAMES_FILE,
+    RETIRED_FILE,
+    TAXA_FILE,
+    UNKNOWN,
+    Taxdump,
+    TaxdumpFacts,
+    positions_in,
+)
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
 
@@ -86,7 +94,7 @@ def import_taxdump(source: Path, folder: Path) -> Taxdump:
     )
     write_parquet(folder / NAMES_FILE, searchable.schema, [searchable])
     return Taxdump.finish(
-        folder, sha256=digest.hexdigest(), taxa=len(taxa), merged=len(merged), deleted=len(deleted)
+        folder, TaxdumpFacts(digest.hexdigest(), len(taxa), len(merged), len(deleted))
     )
 
 

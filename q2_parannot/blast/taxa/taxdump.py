@@ -11,14 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError, first_few
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import mapped, row_groups, rows_of
 
 TAXA_FILE = "taxa.arrow"  # sorted by TaxID; `parent` is a row number
 NAMES_FILE = "names.parquet"
-RETIRED_FILE = (
-    "retired.arrow"  # sorted by TaxID; `successor` is a row number, or UNKNOWN if deleted
-)
+# Sorted by TaxID; `successor` is a row number, or UNKNOWN if the taxon was deleted.
+RETIRED_FILE = "retired.arrow"
 UNKNOWN = -1
 
 # NCBI's top rank was "superkingdom" until March 2025.
@@ -32,7 +31,14 @@ class Taxon(NamedTuple):
     common_name: str | None
 
 
-class Taxdump(StoredFolder):
+class TaxdumpFacts(Facts):
+    sha256: str
+    taxa: int
+    merged: int
+    deleted: int
+
+
+class Taxdump(StoredFolder[TaxdumpFacts]):
     """Wherever a TaxID is taken, one that was merged stands for its successor."""
 
     FORMAT = "taxdump"

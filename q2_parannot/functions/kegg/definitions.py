@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.folders import files_like, only_file
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, rows_of, write_parquet
 
 from .files import Membership, Module, holds_modules, read_hierarchy, read_modules
@@ -20,7 +20,19 @@ MODULES_FILE = "modules.parquet"
 _PATHWAYS_FILE = "pathways.parquet"
 
 
-class KeggDefinitions(StoredFolder):
+class DefinitionsIdentity(Facts):
+    """Which definitions these are. Every result repeats it."""
+
+    modules: int
+    pathways: int
+    sha256: str
+
+
+class DefinitionsFacts(Facts):
+    definitions: DefinitionsIdentity
+
+
+class KeggDefinitions(StoredFolder[DefinitionsFacts]):
     FORMAT = "kegg-definitions"
     VERSION = 1
 
@@ -80,12 +92,12 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
     memberships = read_hierarchy(hierarchy) if hierarchy else []
     _write(folder / MODULES_FILE, Module._fields, modules)
     _write(folder / _PATHWAYS_FILE, Membership._fields, memberships)
-    identity = {
-        "modules": len(modules),
-        "pathways": len({membership.pathway for membership in memberships}),
-        "sha256": hashlib.sha256(json.dumps([modules, memberships]).encode()).hexdigest(),
-    }
-    return KeggDefinitions.finish(folder, definitions=identity)
+    identity = DefinitionsIdentity(
+        modules=len(modules),
+        pathways=len({membership.pathway for membership in memberships}),
+        sha256=hashlib.sha256(json.dumps([modules, memberships]).encode()).hexdigest(),
+    )
+    return KeggDefinitions.finish(folder, DefinitionsFacts(identity))
 
 
 def _checked_modules(files: list[Path]) -> list[Module]:

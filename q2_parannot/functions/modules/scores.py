@@ -11,9 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.abundances import Abundances
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, write_parquet
-from q2_parannot.functions.kegg.definitions import MODULES_FILE, KeggDefinitions, requirements
+from q2_parannot.functions.kegg.definitions import (
+    MODULES_FILE,
+    DefinitionsIdentity,
+    KeggDefinitions,
+    requirements,
+)
 from q2_parannot.functions.kegg.module_grammar import Node, names_in, steps_of
 from q2_parannot.functions.ko_tables import Assessable, ko_names
 
@@ -35,7 +40,13 @@ COMPLETENESS_SCHEMA = pa.schema(
 )
 
 
-class ModuleCompleteness(StoredFolder):
+class CompletenessFacts(Facts):
+    definitions: DefinitionsIdentity
+    database: str | None  # the stamp of the KOfam that said which KOs were assessable
+    samples: list[str]
+
+
+class ModuleCompleteness(StoredFolder[CompletenessFacts]):
     """A row for each module in each sample, by module."""
 
     FORMAT = "module-completeness"
@@ -47,7 +58,7 @@ class ModuleCompleteness(StoredFolder):
 
     @property
     def sample_ids(self) -> list[str]:
-        return self.manifest["samples"]
+        return self.facts.samples
 
     def matrix(self, column: str) -> np.ndarray:
         """Modules by samples."""
@@ -138,12 +149,12 @@ def score_modules(
     schema = COMPLETENESS_SCHEMA
     write_parquet(folder / COMPLETENESS_FILE, schema, batched(rows(), schema))
     shutil.copyfile(definitions.folder / MODULES_FILE, folder / MODULES_FILE)
-    return ModuleCompleteness.finish(
-        folder,
-        definitions=definitions.manifest["definitions"],
-        database=assessable and assessable.stamp,
+    facts = CompletenessFacts(
+        definitions=definitions.facts.definitions,
+        database=assessable.stamp if assessable else None,
         samples=list(table.samples),
     )
+    return ModuleCompleteness.finish(folder, facts)
 
 
 def _together(parts: list[_Outcomes]) -> _Outcomes:

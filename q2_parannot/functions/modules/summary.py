@@ -49,7 +49,7 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         complete=int((best == 1).sum()),
         drawn=sum(map(len, classes.values())),
         min_completeness=min_completeness,
-        assessed=scores.manifest["database"] is not None,
+        assessed=scores.facts.database is not None,
         heatmaps=heatmaps,
         rows=[
             [
@@ -64,8 +64,8 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         ],
         downloads=DOWNLOADS,
         settings={
-            "Definitions SHA-256": scores.manifest["definitions"]["sha256"],
-            "KOfam SHA-256": (scores.manifest["database"] or "unknown").split()[-1],
+            "Definitions SHA-256": scores.facts.definitions.sha256,
+            "KOfam SHA-256": (scores.facts.database or "unknown").split()[-1],
         },
     )
 

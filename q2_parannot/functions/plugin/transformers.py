@@ -7,13 +7,12 @@ from qiime2 import Metadata
 
 from q2_parannot.files.tables import write_tsv
 from q2_parannot.framework.feature_tables import by_sample
-from q2_parannot.framework.formats import ParannotTSV, converted, location, written
+from q2_parannot.framework.formats import ParannotTSV, converted, written
 from q2_parannot.framework.registration import Transformers
 from q2_parannot.functions.kegg.definitions import import_definitions
 from q2_parannot.functions.ko_tables import Assessable
 from q2_parannot.functions.modules.scores import COMPLETENESS_FILE
 from q2_parannot.functions.quantify import STATS_FILE
-from q2_parannot.ko.kofam.database import stamp_of
 from q2_parannot.ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt
 
 from .formats import (
@@ -35,7 +34,7 @@ def kegg_folder_to_definitions(folder: KeggFolder) -> KeggDefinitionsDirFmt:
 def database_to_assessable(database: KofamDBDirFmt) -> Assessable:
     stored = database.read()
     kos = stored.kos["KO"].filter(stored.kos["assessable"]).to_pylist()
-    return Assessable(frozenset(kos), stamp_of(stored.identity))
+    return Assessable(frozenset(kos), stored.identity.stamp)
 
 
 @transformer
@@ -46,7 +45,7 @@ def assignments_to_assessable(assignments: KofamAssignmentsDirFmt) -> Assessable
 
 @transformer
 def completeness_to_dataframe(completeness: KeggModuleCompletenessDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(completeness) / COMPLETENESS_FILE)
+    return pd.read_parquet(completeness.read().folder / COMPLETENESS_FILE)
 
 
 @transformer
@@ -59,7 +58,7 @@ def completeness_to_metadata(completeness: KeggModuleCompletenessDirFmt) -> Meta
 
 @transformer
 def completeness_to_tsv(completeness: KeggModuleCompletenessDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(completeness) / COMPLETENESS_FILE))
+    return written(ParannotTSV, partial(write_tsv, completeness.read().folder / COMPLETENESS_FILE))
 
 
 @transformer
@@ -74,4 +73,4 @@ def ko_stats_to_metadata(stats: KofamStatsDirFmt) -> Metadata:
 
 @transformer
 def ko_stats_to_tsv(stats: KofamStatsDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(stats) / STATS_FILE))
+    return written(ParannotTSV, partial(write_tsv, stats.read().folder / STATS_FILE))

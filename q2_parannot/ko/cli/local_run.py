@@ -1,7 +1,6 @@
 """Searching chunks on this machine without QIIME 2, keeping what a killed run could reuse."""
 
 import hashlib
-import json
 import os
 import shlex
 import sysconfig
@@ -12,14 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from q2_parannot import __version__
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.ko.inputs.split import ProteinChunk
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import import_kofam, locate
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
-from q2_parannot.lazy import pyhmmer
+from q2_parannot.lazy import parsl, parsl_providers, pyhmmer
 from q2_parannot.running.tasks import finished, run_tasks
 
 
@@ -36,7 +37,7 @@ def search_chunks(
     chunks: list[ProteinChunk],
     database: KofamDatabase,
     record_count: int,
-    coverage: Coverage | None,
+    depth: SearchDepth | None,
     kept: Path,
     cpus: int,
     threads: int,
@@ -44,11 +45,11 @@ def search_chunks(
     folders = []
     for chunk in chunks:
         content = hashlib.sha256((chunk.folder / chunk.FILE).read_bytes()).hexdigest()
-        key = [content, chunk.manifest, database.identity, record_count, coverage]
+        key = [content, chunk.facts, database.identity, record_count, depth]
         folders.append(_place(kept, key))
     earlier = set(filter(Path.exists, folders))
     workers = max(1, min(cpus // threads, len(chunks) - len(earlier)))
-    settings = (database.folder, record_count, coverage, cpus // workers)
+    settings = (database.folder, record_count, depth, cpus // workers)
     with _workers(workers) as submit:
         starts = [
             partial(finished, folder)
@@ -60,18 +61,18 @@ def search_chunks(
 
 
 def _search(
-    chunk: Path, folder: Path, database: Path, count: int, coverage: Coverage | None, threads: int
+    chunk: Path, folder: Path, database: Path, count: int, depth: SearchDepth | None, threads: int
 ) -> Path:
     inputs = ProteinChunk(chunk), KofamDatabase(database)
     if not folder.exists():  # a worker may have died just after its work
-        _make(folder, lambda new: search_chunk(*inputs, new, count, coverage, threads))
+        _make(folder, lambda new: search_chunk(*inputs, new, count, depth, threads))
     return folder
 
 
 def _place(kept: Path, key: Any) -> Path:
     """A folder named after everything that its content depends on."""
-    text = json.dumps([key, __version__, pyhmmer.__version__])
-    return kept / hashlib.sha256(text.encode()).hexdigest()
+    text = msgspec.json.encode([key, __version__, pyhmmer.__version__])
+    return kept / hashlib.sha256(text).hexdigest()
 
 
 def _make(folder: Path, write: Callable[[Path], object]) -> None:
@@ -85,9 +86,6 @@ def _workers(count: int) -> Iterator[Callable[..., Future]]:
     if count == 1:
         yield lambda *arguments: finished(_search(*arguments))
         return
-    import parsl  # slow to load
-    from parsl.providers import LocalProvider
-
     # Parsl looks for its worker scripts on PATH.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     # Workers put nothing but sockets in their TMPDIR, and the path of a socket must be short.
@@ -97,7 +95,9 @@ def _workers(count: int) -> Iterator[Callable[..., Future]]:
             encrypted=True,  # so that no other user of this machine can hand the workers a task
             max_workers_per_node=count,
             heartbeat_period=5,
-            provider=LocalProvider(worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"),
+            provider=parsl_providers.LocalProvider(
+                worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"
+            ),
         )
         kernel = parsl.load(parsl.Config([executor], run_dir=str(logs), strategy="none"))
         try:

@@ -18,7 +18,8 @@ from q2_parannot.genes.translation import GENETIC_CODES
 from q2_parannot.ko.assignments import KOAssignments, assign
 from q2_parannot.ko.exports.workbook import WORKBOOK_FILE, write_workbook
 from q2_parannot.ko.hits.files import HITS_FILE
-from q2_parannot.ko.hits.run import KOHits, gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
+from q2_parannot.ko.hits.run import KOHits
 from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify, fasta_files
 from q2_parannot.ko.inputs.records import RECORDS_FILE
 from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
@@ -141,9 +142,9 @@ def _annotate(
     database = KofamDatabase(source) if prepared else prepared_database(source, kept)
 
     cpus = min(options.workers or available_cpus(), available_cpus())
-    coverage = rule.coverage if options.fast else None
+    depth = rule.depth if options.fast else None
     parts = search_chunks(
-        chunks, database, records.record_count, coverage, kept, cpus, options.threads_per_worker
+        chunks, database, records.record_count, depth, kept, cpus, options.threads_per_worker
     )
     hits = gather_hits(parts, records, database, new_folder(), Rule())
     return hits, assign(hits, rule, new_folder())

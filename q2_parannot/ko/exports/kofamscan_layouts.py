@@ -9,7 +9,7 @@ from q2_parannot.errors import InputError
 from q2_parannot.ko.assignments import KOAssignments
 from q2_parannot.ko.hits.lookup import RowsByProtein
 from q2_parannot.ko.hits.run import KOHits
-from q2_parannot.ko.inputs.records import ProteinRecords
+from q2_parannot.ko.inputs.records import RecordFolder
 from q2_parannot.ko.rules import HIT
 
 # Mark, name, KO, threshold, score, E-value and definition.
@@ -27,7 +27,7 @@ def write_detail_tsv(hits: KOHits, folder: Path) -> None:
 
 
 def write_detail(hits: KOHits, folder: Path) -> None:
-    widths = {sample["sample_id"]: 19 for sample in hits.samples}
+    widths = {sample.sample_id: 19 for sample in hits.samples}
     for sample_id, _, name in _names(hits):
         widths[sample_id] = max(widths[sample_id], len(name))
 
@@ -58,7 +58,7 @@ def write_mapper_one_line(assignments: KOAssignments, folder: Path) -> None:
     _write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
 
 
-def _names(stored: ProteinRecords) -> Iterator[tuple[str, int, str]]:
+def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
     for batch in stored.records():
         columns = (batch[name].to_pylist() for name in ("sample_id", "record", "sequence_id"))
         yield from zip(*columns, strict=True)
@@ -95,13 +95,13 @@ def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, 
 
 
 def _write_per_sample(
-    stored: ProteinRecords,
+    stored: RecordFolder,
     folder: Path,
     ending: str,
     lines: Iterable[tuple[str, str]],
     header: Callable[[str], list[str]] = lambda _: [],
 ) -> None:
-    paths = {s["sample_id"]: folder / (s["sample_id"] + ending) for s in stored.samples}
+    paths = {s.sample_id: folder / (s.sample_id + ending) for s in stored.samples}
     for sample_id, path in paths.items():
         # IDs come from an artifact, which anyone may have edited.
         if not path.resolve().is_relative_to(folder.resolve()):

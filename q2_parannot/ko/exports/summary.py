@@ -1,12 +1,13 @@
 """The summary page of KO assignments."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from q2_parannot.files.tables import rows_of, write_tsv
-from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, KOAssignments
+from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, AssignedSample, KOAssignments
 from q2_parannot.report import figures, given, write_report
 
 from .workbook import WORKBOOK_FILE, write_workbook
@@ -19,13 +20,12 @@ _COMMONEST = 20
 
 
 def write_summary(assignments: KOAssignments, folder: Path) -> None:
-    samples, facts = assignments.samples, assignments.manifest
-    records, annotated = (
-        np.array([sample[key] for sample in samples]) for key in ("records", "annotated_records")
-    )
+    samples, facts = assignments.samples, assignments.facts
+    records = np.array([sample.records for sample in samples])
+    annotated = np.array([sample.annotated_records for sample in samples])
     figures.draw_shares(
         folder / "annotated.svg",
-        [sample["sample_id"] for sample in samples],
+        [sample.sample_id for sample in samples],
         {"With a KO": (annotated, figures.ACCENT), "Without": (records - annotated, figures.FAINT)},
         "Share of sequences",
     )
@@ -54,10 +54,10 @@ def write_summary(assignments: KOAssignments, folder: Path) -> None:
         sample_rows=list(map(_sample_cells, samples)),
         downloads=DOWNLOADS,
         settings={
-            "Rule": given(facts["rule"]),
-            "Search": "{mode}, with pyhmmer {pyhmmer}".format(**facts["search"]),
-            "KOfam release": facts["database"]["release"] or "not recorded",
-            "KOfam SHA-256": facts["database"]["sha256"],
+            "Rule": given(asdict(facts.rule)),
+            "Search": f"{facts.search.mode}, with pyhmmer {facts.search.pyhmmer}",
+            "KOfam release": facts.database.release or "not recorded",
+            "KOfam SHA-256": facts.database.sha256,
         },
     )
 
@@ -90,13 +90,13 @@ def _draw_scores(path: Path, calls: pa.Table) -> None:
         axes.set(xlim=ends, ylim=ends)
 
 
-def _sample_cells(sample: dict) -> list[str]:
-    records, annotated = sample["records"], sample["annotated_records"]
+def _sample_cells(sample: AssignedSample) -> list[str]:
+    records, annotated = sample.records, sample.annotated_records
     return [
-        sample["sample_id"],
+        sample.sample_id,
         f"{records:,}",
         f"{annotated:,}",
         f"{annotated / records:.1%}" if records else "",
-        f"{sample['calls']:,}",
-        f"{sample['records_with_inner_stops']:,}",
+        f"{sample.calls:,}",
+        f"{sample.records_with_inner_stops:,}",
     ]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from q2_parannot.ko.assignments import KOAssignments
+from q2_parannot.ko.assignments import AssignedSample, KOAssignments
 from q2_parannot.lazy import openpyxl
 
 WORKBOOK_FILE = "top-hits.xlsx"
@@ -27,12 +27,12 @@ class Sheet(NamedTuple):
 
 def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL_ROWS) -> None:
     samples = assignments.samples
-    sheets = _sheets(samples, [sample["sample_id"] for sample in samples], max_rows)
+    sheets = _sheets(samples, [sample.sample_id for sample in samples], max_rows)
     workbook = openpyxl.Workbook(write_only=True)
     workbook.properties.description = assignments.stamp
     if not _usable([sheet.name for sheet in sheets]):
         numbered = [
-            ("FNA" if sample["input_type"] == "nucleotide" else "FAA") + str(number)
+            ("FNA" if sample.input_type == "nucleotide" else "FAA") + str(number)
             for number, sample in enumerate(samples, 1)
         ]
         sheets = _sheets(samples, numbered, max_rows)
@@ -45,17 +45,17 @@ def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL
     workbook.save(path)
 
 
-def _sheets(samples: list[dict], names: list[str], max_rows: int) -> list[Sheet]:
+def _sheets(samples: Sequence[AssignedSample], names: list[str], max_rows: int) -> list[Sheet]:
     """A sample with more calls than a sheet holds goes on in "name (2)" and so forth."""
     room = max_rows - 1
     return [
         Sheet(
-            sample["sample_id"],
+            sample.sample_id,
             f"{name} ({part})" if done else name,
-            min(room, sample["calls"] - done),
+            min(room, sample.calls - done),
         )
         for sample, name in zip(samples, names, strict=True)
-        for part, done in enumerate(range(0, max(1, sample["calls"]), room), 1)
+        for part, done in enumerate(range(0, max(1, sample.calls), room), 1)
     ]
 
 

@@ -11,33 +11,32 @@ import pyarrow.compute as pc
 from q2_parannot.errors import InputError
 from q2_parannot.ko.inputs.records import ProteinRecords, are_among, digests_of
 from q2_parannot.ko.kofam.database import KofamDatabase
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.scoring import rounded_evalue
 
 from .files import EXACT_SCORE, HITS_SCHEMA, coded, read_hits
+from .run import KOHits
 
 
-def check_reusable(
-    earlier: ProteinRecords, database: KofamDatabase, needed: Coverage | None
-) -> None:
-    if earlier.manifest["database"]["sha256"] != database.identity["sha256"]:
+def check_reusable(earlier: KOHits, database: KofamDatabase, needed: SearchDepth | None) -> None:
+    """Refuse hits from another database, or from a search less deep than is `needed` now."""
+    theirs, ours = earlier.facts.database.sha256, database.identity.sha256
+    if theirs != ours:
         raise InputError(
-            "The earlier hits are from another database (SHA-256 "
-            f"{earlier.manifest['database']['sha256'][:12]}, not "
-            f"{database.identity['sha256'][:12]}). "
-            "Give that database, or leave the hits out."
+            f"The earlier hits are from another database (SHA-256 {theirs[:12]}, not "
+            f"{ours[:12]}). Give that database, or leave the hits out."
         )
-    covered = earlier.manifest["search"]["coverage"]
-    if covered and not (needed and Coverage(**covered).covers(needed)):
+    depth = earlier.depth
+    if depth and not (needed and depth.covers(needed)):
         raise InputError(
-            "The earlier hits are from a narrower search: a fast one, down to {threshold_scale:g} "
-            "times each threshold and {min_score:g} bits. Use its settings, or leave the hits "
-            "out.".format(**covered)
+            "The earlier hits are from a narrower search: a fast one, down to "
+            f"{depth.threshold_scale:g} times each threshold and {depth.min_score:g} bits. Use "
+            "its settings, or leave the hits out."
         )
 
 
 def carried_over(
-    earlier: ProteinRecords, records: ProteinRecords, database: KofamDatabase
+    earlier: KOHits, records: ProteinRecords, database: KofamDatabase
 ) -> Iterator[pa.Table]:
     """The hits of this run's proteins, with the E-values of a run of this size."""
     wanted, profiles, count = records.digests(), database.profiles, records.record_count

@@ -27,40 +27,29 @@ HITS_SCHEMA = pa.schema(
 EXACT_SCORES_FILE = "exact-scores.float32"
 EXACT_SCORE = "exact_score"
 
-
-# The text columns repeat themselves, so in memory each is a dictionary. That makes a pass through
+# The text columns repeat themselves, so they are read as dictionaries. That makes a pass through
 # the file several times quicker.
 _TEXTS = [field.name for field in HITS_SCHEMA if field.type == pa.string()]
-_IN_MEMORY = pa.schema(
-    field.with_type(pa.dictionary(pa.int32(), pa.string())) if field.name in _TEXTS else field
-    for field in HITS_SCHEMA
-)
 _GROUP_ROWS = 200_000
 
 
 def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str] = {}) -> None:
     """The tables have the columns of HITS_SCHEMA, and EXACT_SCORE."""
-    # Older pyarrow cannot both write dictionaries and have others read them as plain strings.
-    as_dictionaries = hasattr(pq.ParquetWriter, "add_key_value_metadata")
-    schema = _IN_MEMORY if as_dictionaries else HITS_SCHEMA
     with (
         (folder / EXACT_SCORES_FILE).open("wb") as scores,
         pq.ParquetWriter(
             folder / HITS_FILE,
-            schema.with_metadata(stamp),
-            store_schema=not as_dictionaries,
+            HITS_SCHEMA.with_metadata(stamp),
             compression="zstd",
             dictionary_pagesize_limit=2**24,
             write_statistics=False,
         ) as writer,
     ):
-        if as_dictionaries:
-            writer.add_key_value_metadata(stamp)
         for table in tables:
             scores.write(table[EXACT_SCORE].to_numpy().astype("<f4").data)
             for start in range(0, len(table), _GROUP_ROWS):
-                group = table.slice(start, _GROUP_ROWS).select(schema.names)
-                writer.write_table(group.combine_chunks().cast(schema))
+                group = table.slice(start, _GROUP_ROWS).select(HITS_SCHEMA.names)
+                writer.write_table(group.cast(HITS_SCHEMA))
 
 
 def hit_columns(folder: Path, columns: list[str] = HITS_SCHEMA.names) -> Iterator[pa.Table]:

@@ -1,34 +1,47 @@
-"""Step 3: gather the chunks' hits into the evidence that rules are applied to."""
+"""A run's hits: the evidence that rules are applied to."""
 
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from q2_parannot.errors import InputError
-from q2_parannot.files.tables import row_groups, write_parquet
+from q2_parannot.files.stored import Facts
 from q2_parannot.ko.inputs.records import (
-    LENGTHS_FILE,
-    RECORDS_FILE,
-    RECORDS_SCHEMA,
-    ProteinRecords,
+    RecordFacts,
+    RecordFolder,
     digests_of,
 )
-from q2_parannot.ko.kofam.database import KOS_FILE, KofamDatabase
-from q2_parannot.ko.rules import HIT, Coverage, Rule
-from q2_parannot.ko.search.chunk import ChunkHits
-from q2_parannot.running.chunks import in_chunk_order
+from q2_parannot.ko.kofam.database import KOS_FILE, KofamIdentity
+from q2_parannot.ko.rules import HIT, Rule, SearchDepth
+from q2_parannot.ko.search.chunk import SearchFacts
 
-from .earlier import carried_over, interleaved
-from .files import coded, hit_columns, read_hits, write_hits
+from .files import coded, hit_columns
 
 
-class KOHits(ProteinRecords):
+class Marks(Facts):
+    """The settings behind the `*` of KofamScan's detail layouts."""
+
+    threshold_scale: float = 1.0
+    max_evalue: float | None = None
+
+
+class EarlierSearch(Facts):
+    written_by: str
+    search: SearchFacts
+
+
+class HitsFacts(RecordFacts):
+    database: KofamIdentity
+    search: SearchFacts
+    marks: Marks
+    earlier: EarlierSearch | None  # whose hits were taken over
+    proteins_searched: int
+
+
+class KOHits(RecordFolder[HitsFacts]):
     """A run's hits, beside its records and the database's list of KOs."""
 
     FORMAT = "ko-hits"
@@ -44,15 +57,15 @@ class KOHits(ProteinRecords):
         return self.kos["threshold"].to_numpy()
 
     @property
-    def coverage(self) -> Coverage | None:
+    def depth(self) -> SearchDepth | None:
         """None if the search was exhaustive."""
-        covered = self.manifest["search"]["coverage"]
-        return covered and Coverage(**covered)
+        return self.facts.search.depth
 
     @property
     def marking_rule(self) -> Rule:
         """The rule behind the `*` of KofamScan's detail layouts."""
-        return Rule(**self.manifest["marks"])
+        marks = self.facts.marks
+        return Rule(threshold_scale=marks.threshold_scale, max_evalue=marks.max_evalue)
 
     def by_protein(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Batches of whole proteins: their digests, and HIT rows whose `protein` indexes those."""
@@ -82,42 +95,3 @@ class KOHits(ProteinRecords):
         hits["ko"] = pc.index_in(names, self.kos["KO"]).to_numpy()[name_of]
         hits["score"], hits["evalue"] = table["hmmsearch_score"], table["E_value"]
         return digests_of(hashes)[hash_of[opens_protein]], hits
-
-
-def gather_hits(
-    parts: Sequence[ChunkHits],
-    records: ProteinRecords,
-    database: KofamDatabase,
-    folder: Path,
-    marking_rule: Rule,
-    earlier: KOHits | None = None,
-) -> KOHits:
-    parts = in_chunk_order(parts, "database", "search")
-    searched = parts[0].manifest["database"], sum(part.manifest["proteins"] for part in parts)
-    if searched != (database.identity, records.manifest["to_search"]):
-        raise InputError("These hits are of another database or other proteins. Search again.")
-    stamp = {"hash_algorithm": "sha256", "kofam_sha256": database.identity["sha256"]}
-    hits: Iterator[pa.Table] = (table for part in parts for table in read_hits(part.folder))
-    if earlier:
-        hits = interleaved(hits, carried_over(earlier, records, database))
-    write_hits(folder, hits, stamp)
-    write_parquet(
-        folder / RECORDS_FILE,
-        RECORDS_SCHEMA.with_metadata(stamp),
-        row_groups(records.folder / RECORDS_FILE),
-    )
-    shutil.copyfile(records.folder / LENGTHS_FILE, folder / LENGTHS_FILE)
-    shutil.copyfile(database.folder / KOS_FILE, folder / KOS_FILE)
-    return KOHits.finish(
-        folder,
-        database=database.identity,
-        search=parts[0].manifest["search"],
-        marks={
-            "threshold_scale": marking_rule.threshold_scale,
-            "max_evalue": marking_rule.max_evalue,
-        },
-        input=records.manifest["input"],
-        earlier=earlier
-        and {"written_by": earlier.manifest["written_by"], "search": earlier.manifest["search"]},
-        proteins_searched=records.manifest["to_search"],
-    )

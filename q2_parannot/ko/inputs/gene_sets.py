@@ -1,7 +1,6 @@
 """Samples: one FASTA file each, of proteins or of genes."""
 
 import logging
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -9,18 +8,12 @@ from typing import NamedTuple
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import format_record
 from q2_parannot.files.samples import check_distinct
-from q2_parannot.files.stored import MANIFEST, StoredFolder
-from q2_parannot.files.text import COMPRESSION_ENDINGS
+from q2_parannot.files.stored import MANIFEST, Facts, StoredFolder
+from q2_parannot.files.text import without_compression
 
 from .proteins import holds_nucleotides, read_records
 
 FASTA_ENDINGS = (".faa", ".fna", ".fa", ".fasta", ".fas", ".ffn", ".pep", ".cds")
-_ENDING = re.compile(
-    "({})({})?$".format(
-        *("|".join(map(re.escape, e)) for e in (FASTA_ENDINGS, COMPRESSION_ENDINGS))
-    ),
-    re.IGNORECASE,
-)
 
 # FeatureData has no samples, so all of it counts as one.
 ONLY_SAMPLE = "sequences"
@@ -43,29 +36,38 @@ class GeneSetList(list[GeneSet]):
         check_distinct(self)
 
 
-class StoredGeneSets(StoredFolder):
+class GeneSetsFacts(Facts, omit_defaults=True):
+    vetted: bool = False
+
+
+class StoredGeneSets(StoredFolder[GeneSetsFacts]):
     FORMAT = "gene-sets"
     VERSION = 1
 
     def gene_sets(self) -> GeneSetList:
-        files = [self.folder / name for name in self.manifest["files"]]
-        vetted = self.manifest.get("vetted", False)
+        files = [self.folder / name for name in self.file_names]
+        vetted = self.facts.vetted
         return GeneSetList(GeneSet(f.stem, f, f.suffix == ".fna", vetted) for f in files)
 
 
 def is_fasta_name(file_name: str) -> bool:
-    return _ENDING.search(file_name) is not None
+    return _fasta_ending(file_name) is not None
 
 
 def sample_id(file_name: str) -> str:
-    return _ENDING.sub("", file_name)
+    """Name a sample after its file: "gut.1.faa.gz" holds sample "gut.1"."""
+    return Path(without_compression(file_name)).stem if is_fasta_name(file_name) else file_name
 
 
 def classify(path: Path) -> GeneSet:
-    """A `.faa` file is protein; any other is judged by its letters."""
-    ending = _ENDING.search(path.name)
-    named_as_protein = ending is not None and ending[1].lower() == ".faa"
+    """Describe a file as a sample. A `.faa` file is protein; any other is judged by its letters."""
+    named_as_protein = _fasta_ending(path.name) == ".faa"
     return GeneSet(sample_id(path.name), path, not named_as_protein and holds_nucleotides(path))
+
+
+def _fasta_ending(file_name: str) -> str | None:
+    ending = Path(without_compression(file_name)).suffix.lower()
+    return ending if ending in FASTA_ENDINGS else None
 
 
 def fasta_files(folder: Path) -> list[Path]:
@@ -88,4 +90,4 @@ def import_gene_sets(source: Path, folder: Path) -> StoredGeneSets:
         with (folder / (sample.sample_id + ending)).open("wb") as file:
             for record in read_records(sample.path, sample.nucleotide):
                 file.write(format_record(record.header, record.sequence))
-    return StoredGeneSets.finish(folder)
+    return StoredGeneSets.finish(folder, GeneSetsFacts())

@@ -1,13 +1,13 @@
 """The input records of a run, each with the hash of its protein."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import row_groups
 
 RECORDS_FILE = "sequence-metadata-map.parquet"
@@ -20,19 +20,40 @@ RECORDS_SCHEMA = pa.schema(
 LENGTHS_FILE = "protein-lengths.int32"
 
 
-class ProteinRecords(StoredFolder):
-    """Every input record, by sample and then in input order, with its protein's hash."""
+class SampleFacts(Facts):
+    sample_id: str
+    input_type: str  # "nucleotide" or "protein"
+    records: int
+    records_with_inner_stops: int
 
-    FORMAT = "protein-records"
-    VERSION = 1
+
+class InputFacts(Facts):
+    genetic_code: int
+    distinct_proteins: int
+    samples: Sequence[SampleFacts]
+
+
+class RecordFacts(Facts):
+    input: InputFacts
+
+
+class SplitFacts(RecordFacts):
+    to_search: int  # the distinct proteins that no earlier hits cover
+
+
+OwnFacts = TypeVar("OwnFacts", bound=RecordFacts)
+
+
+class RecordFolder(StoredFolder[OwnFacts]):
+    """A folder that has every input record, by sample and then in input order."""
 
     @property
-    def samples(self) -> list[dict[str, Any]]:
-        return self.manifest["input"]["samples"]
+    def samples(self) -> Sequence[SampleFacts]:
+        return self.facts.input.samples
 
     @property
     def record_count(self) -> int:
-        return sum(sample["records"] for sample in self.samples)
+        return sum(sample.records for sample in self.samples)
 
     @property
     def protein_lengths(self) -> np.ndarray:
@@ -58,6 +79,13 @@ class ProteinRecords(StoredFolder):
             )
             names = [*batch.schema.names, "record", "sequence_id"]
             yield pa.record_batch([*batch.columns, numbers, ids], names)
+
+
+class ProteinRecords(RecordFolder[SplitFacts]):
+    """The records alone, as splitting leaves them."""
+
+    FORMAT = "protein-records"
+    VERSION = 1
 
 
 def digests_of(hashes: pa.Array) -> np.ndarray:

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -17,17 +17,32 @@ from q2_parannot.errors import first_few
 from q2_parannot.files.fasta import format_record, read_fasta
 from q2_parannot.files.stored import StoredFolder
 from q2_parannot.files.tables import BATCH_ROWS
+from q2_parannot.running.chunks import ChunkFacts
 
 from .gene_sets import GeneSet, GeneSetList
 from .proteins import inner_stops, read_proteins
-from .records import LENGTHS_FILE, RECORDS_FILE, RECORDS_SCHEMA, ProteinRecords, are_among
+from .records import (
+    LENGTHS_FILE,
+    RECORDS_FILE,
+    RECORDS_SCHEMA,
+    InputFacts,
+    ProteinRecords,
+    RecordFolder,
+    SampleFacts,
+    SplitFacts,
+    are_among,
+)
 
 CHUNK_SIZE = 20_000
 
 logger = logging.getLogger(__name__)
 
 
-class ProteinChunk(StoredFolder):
+class ProteinChunkFacts(ChunkFacts):
+    proteins: int
+
+
+class ProteinChunk(StoredFolder[ProteinChunkFacts]):
     """Distinct proteins, named by hash and in its order."""
 
     FORMAT = "protein-chunk"
@@ -43,7 +58,7 @@ def split_proteins(
     genetic_code: int,
     chunk_size: int,
     new_folder: Callable[[], Path],
-    earlier: ProteinRecords | None = None,
+    earlier: RecordFolder | None = None,
 ) -> tuple[ProteinRecords, list[ProteinChunk]]:
     """The records, and at least one chunk of the proteins that `earlier` has not seen.
 
@@ -68,10 +83,10 @@ def split_proteins(
             with (folder / ProteinChunk.FILE).open("wb") as file:
                 file.writelines(map(spool.record, members))
             chunks.append(
-                ProteinChunk.finish(folder, number=number, chunks=count, proteins=len(members))
+                ProteinChunk.finish(folder, ProteinChunkFacts(number, count, len(members)))
             )
-    facts = {"genetic_code": genetic_code, "distinct_proteins": len(distinct), "samples": summaries}
-    return ProteinRecords.finish(records_folder, input=facts, to_search=len(unseen)), chunks
+    facts = SplitFacts(InputFacts(genetic_code, len(distinct), summaries), to_search=len(unseen))
+    return ProteinRecords.finish(records_folder, facts), chunks
 
 
 class _ProteinSpool:
@@ -104,7 +119,7 @@ class _ProteinSpool:
 
 def _read_sample(
     sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
-) -> dict[str, Any]:
+) -> SampleFacts:
     proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)
     records = interrupted = 0
     while batch := list(islice(proteins, BATCH_ROWS)):
@@ -115,21 +130,17 @@ def _read_sample(
         )
         records += len(batch)
         interrupted += sum(inner_stops(record.sequence) > 0 for record in batch)
-    return {
-        "sample_id": sample.sample_id,
-        "input_type": "nucleotide" if sample.nucleotide else "protein",
-        "records": records,
-        "records_with_inner_stops": interrupted,
-    }
+    input_type = "nucleotide" if sample.nucleotide else "protein"
+    return SampleFacts(sample.sample_id, input_type, records, interrupted)
 
 
-def _warn_about(samples: list[dict[str, Any]]) -> None:
-    if empty := [sample["sample_id"] for sample in samples if not sample["records"]]:
+def _warn_about(samples: list[SampleFacts]) -> None:
+    if empty := [sample.sample_id for sample in samples if not sample.records]:
         logger.warning(f"Samples without sequences are kept, with no KOs: {first_few(empty)}.")
     if interrupted := [
-        "{sample_id} ({records_with_inner_stops:,} of {records:,})".format(**sample)
+        f"{sample.sample_id} ({sample.records_with_inner_stops:,} of {sample.records:,})"
         for sample in samples
-        if sample["records_with_inner_stops"]
+        if sample.records_with_inner_stops
     ]:
         logger.warning(
             f"Some proteins have a stop inside them: {first_few(interrupted)}. A few is normal; "

@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +16,9 @@ import pyarrow.parquet as pq
 
 from q2_parannot.errors import first_few
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.stored import StoredFolder
-from q2_parannot.ko.search.prefilter.scores import CODES, prepare
+from q2_parannot.files.stored import Facts, StoredFolder
+from q2_parannot.ko.search.prefilter._kernel import CODES
+from q2_parannot.ko.search.prefilter.scores import prepare
 from q2_parannot.lazy import plan7, pyhmmer
 
 from .ko_list import KO
@@ -45,14 +45,32 @@ _SETS_FILE = "profile-sets.json"
 logger = logging.getLogger(__name__)
 
 
-class KofamDatabase(StoredFolder):
+class KofamIdentity(Facts):
+    """Which database this is. Every result repeats it."""
+
+    sha256: str
+    release: str | None
+
+    @property
+    def stamp(self) -> str:
+        """A line that names the database, for outputs that have no manifest."""
+        return f"{STAMP_PREFIX}{self.sha256}"
+
+
+class KofamFacts(Facts):
+    database: KofamIdentity
+    profiles: int
+    kos_without_profile: int
+    kos_without_threshold: int
+
+
+class KofamDatabase(StoredFolder[KofamFacts]):
     FORMAT = "kofam-database"
     VERSION = 1
 
     @property
-    def identity(self) -> dict[str, Any]:
-        """The checksum and release, which every result repeats."""
-        return self.manifest["database"]
+    def identity(self) -> KofamIdentity:
+        return self.facts.database
 
     @cached_property
     def kos(self) -> pa.Table:
@@ -97,10 +115,6 @@ class KofamDatabase(StoredFolder):
         scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
         ends = self.profiles["nodes"].to_numpy().cumsum()
         return np.split(scores.reshape(-1, CODES), ends[:-1])
-
-
-def stamp_of(identity: Mapping[str, str | None]) -> str:
-    return f"{STAMP_PREFIX}{identity['sha256']}"
 
 
 def write_database(
@@ -155,10 +169,10 @@ def write_database(
             f"{len(unsearchable):,} of {len(kos):,} listed KOs have no profile and cannot be "
             f"found: {first_few(unsearchable)}. {KOS_FILE} in the database lists them."
         )
-    return KofamDatabase.finish(
-        folder,
-        database={"sha256": hashlib.sha256(content.encode()).hexdigest(), "release": release},
+    facts = KofamFacts(
+        database=KofamIdentity(hashlib.sha256(content.encode()).hexdigest(), release),
         profiles=len(digests),
         kos_without_profile=len(unsearchable),
         kos_without_threshold=sum(ko_named[name].threshold is None for name in digests),
     )
+    return KofamDatabase.finish(folder, facts)

@@ -15,12 +15,12 @@ from q2_parannot.genes.plugin.formats import ASSEMBLIES
 from q2_parannot.ko.assignments import assign
 from q2_parannot.ko.exports.summary import write_summary
 from q2_parannot.ko.hits.earlier import check_reusable
-from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.inputs.gene_sets import GeneSetList
 from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
 from q2_parannot.ko.kofam import folder as kofam_folder
 from q2_parannot.ko.kofam.subset import filter_database
-from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.ko.rules import Rule, SearchDepth
 from q2_parannot.ko.search.chunk import search_chunk
 from q2_parannot.lazy import pyhmmer
 
@@ -76,18 +76,18 @@ def annotate_kos(
     called first. Each distinct protein is searched once. Chunk size, threads and parallel settings
     never change the result."""
     decision = Rule(
-        rule,
-        threshold_scale,
-        min_score,
-        max_evalue,
-        best_only,
-        rescue_fraction,
-        no_threshold_fallback,
+        rule=rule,
+        threshold_scale=threshold_scale,
+        min_score=min_score,
+        max_evalue=max_evalue,
+        best_only=best_only,
+        rescue_fraction=rescue_fraction,
+        no_threshold_fallback=no_threshold_fallback,
     )
     database = db.view(KofamDBDirFmt).read()
     if earlier_hits is not None:
         earlier = earlier_hits.view(KofamHitsDirFmt).read()
-        needed = decision.coverage if search == "fast" else None
+        needed = decision.depth if search == "fast" else None
         check_reusable(earlier, database, needed)
     if sequences.type <= ASSEMBLIES:
         sequences, *_ = action(ctx, call_genes)(
@@ -103,9 +103,10 @@ def annotate_kos(
         "db": db,
         "record_count": records.view(KofamRecordsDirFmt).read().record_count,
         "search": search,
-        **decision.coverage._asdict(),
+        "threshold_scale": decision.depth.threshold_scale,
+        "min_score": decision.depth.min_score,
         "threads": threads,
-        "versions": versions("pyhmmer", pyhmmer.__version__, database.identity),
+        "versions": versions("pyhmmer", pyhmmer.__version__, database.identity.sha256),
     }
     parts = scatter(
         ctx, _search_proteins, ({"chunk": chunk, **settings} for chunk in chunks.values())
@@ -135,13 +136,13 @@ def assign_kos(
     """Decide again from stored hits, without searching. Settings looser than a fast search
     covered are refused."""
     decision = Rule(
-        rule,
-        threshold_scale,
-        min_score,
-        max_evalue,
-        best_only,
-        rescue_fraction,
-        no_threshold_fallback,
+        rule=rule,
+        threshold_scale=threshold_scale,
+        min_score=min_score,
+        max_evalue=max_evalue,
+        best_only=best_only,
+        rescue_fraction=rescue_fraction,
+        no_threshold_fallback=no_threshold_fallback,
     )
     assignments = written(KofamAssignmentsDirFmt, partial(assign, hits.read(), decision))
     calls = assignments.read()
@@ -182,12 +183,14 @@ def _search_proteins(
     versions: str,
 ) -> KofamChunkHitsDirFmt:
     """Search one chunk of proteins."""
-    coverage = Coverage(threshold_scale, min_score) if search == "fast" else None
+    depth = (
+        SearchDepth(threshold_scale=threshold_scale, min_score=min_score)
+        if search == "fast"
+        else None
+    )
     return written(
         KofamChunkHitsDirFmt,
-        lambda folder: search_chunk(
-            chunk.read(), db.read(), folder, record_count, coverage, threads
-        ),
+        lambda folder: search_chunk(chunk.read(), db.read(), folder, record_count, depth, threads),
     )
 
 

@@ -77,22 +77,22 @@ def _genomes(genomes: model.DirectoryFormat, nucleotide: bool) -> GeneSetList:
 
 @transformer
 def database_to_dataframe(database: KofamDBDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(database) / KOS_FILE)
+    return pd.read_parquet(database.read().folder / KOS_FILE)
 
 
 @transformer
 def database_to_tsv(database: KofamDBDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(database) / KOS_FILE))
+    return written(ParannotTSV, partial(write_tsv, database.read().folder / KOS_FILE))
 
 
 @transformer
 def hits_to_dataframe(hits: KofamHitsDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(hits) / HITS_FILE)
+    return pd.read_parquet(hits.read().folder / HITS_FILE)
 
 
 @transformer
 def hits_to_tsv(hits: KofamHitsDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(hits) / HITS_FILE))
+    return written(ParannotTSV, partial(write_tsv, hits.read().folder / HITS_FILE))
 
 
 @transformer
@@ -107,12 +107,12 @@ def hits_to_detail(hits: KofamHitsDirFmt) -> KofamScanDetail:
 
 @transformer
 def assignments_to_dataframe(assignments: KofamAssignmentsDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(assignments) / ASSIGNMENTS_FILE)
+    return pd.read_parquet(assignments.read().folder / ASSIGNMENTS_FILE)
 
 
 @transformer
 def assignments_to_tsv(assignments: KofamAssignmentsDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(assignments) / ASSIGNMENTS_FILE))
+    return written(ParannotTSV, partial(write_tsv, assignments.read().folder / ASSIGNMENTS_FILE))
 
 
 @transformer

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.ko.hits.files import EXACT_SCORE, HITS_SCHEMA, write_hits
 from q2_parannot.ko.inputs.split import ProteinChunk
-from q2_parannot.ko.kofam.database import KofamDatabase
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.kofam.database import KofamDatabase, KofamIdentity
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.lazy import pyhmmer
-from q2_parannot.running.chunks import position
+from q2_parannot.running.chunks import ChunkFacts
 
 from .fast import search_fast
 from .scoring import EVERY_PROTEIN, Scorer
@@ -23,7 +24,22 @@ SEARCHES = ("fast", "exhaustive")
 BLOCK_RESIDUES = 10_000_000
 
 
-class ChunkHits(StoredFolder):
+class SearchFacts(Facts):
+    """How hits were found."""
+
+    mode: str  # one of SEARCHES
+    depth: SearchDepth | None = msgspec.field(name="coverage")  # None if exhaustive
+    evalue_record_count: int
+    pyhmmer: str  # its version
+
+
+class ChunkHitsFacts(ChunkFacts):
+    database: KofamIdentity
+    search: SearchFacts
+    proteins: int
+
+
+class ChunkHits(StoredFolder[ChunkHitsFacts]):
     """A chunk's hits."""
 
     FORMAT = "ko-chunk-hits"
@@ -35,10 +51,10 @@ def search_chunk(
     database: KofamDatabase,
     folder: Path,
     record_count: int,
-    coverage: Coverage | None,
+    depth: SearchDepth | None,
     threads: int = 1,
 ) -> ChunkHits:
-    """Search fast within `coverage`, or exhaustively if it is None.
+    """Search fast within `depth`, or exhaustively if it is None.
 
     E-values are for a search of `record_count` proteins, so that they ignore the chunking.
     """
@@ -46,25 +62,22 @@ def search_chunk(
     def search(block: dict[str, bytes]) -> pa.Table:
         proteins = list(block.values())
         scorer = Scorer(database, proteins, record_count, threads)
-        if coverage is None:
+        if depth is None:
             hits = scorer.score(dict.fromkeys(range(len(scorer.kos)), (EVERY_PROTEIN,)))
         else:
-            hits = search_fast(scorer, proteins, coverage)
+            hits = search_fast(scorer, proteins, depth)
         return as_table(hits, list(block), scorer.kos)
 
     write_hits(folder, map(search, _blocks(chunk.proteins())))
-    return ChunkHits.finish(
-        folder,
+    mode = "exhaustive" if depth is None else "fast"
+    facts = ChunkHitsFacts(
+        number=chunk.facts.number,
+        chunks=chunk.facts.chunks,
         database=database.identity,
-        search={
-            "mode": "exhaustive" if coverage is None else "fast",
-            "coverage": coverage and coverage._asdict(),
-            "evalue_record_count": record_count,
-            "pyhmmer": pyhmmer.__version__,
-        },
-        proteins=chunk.manifest["proteins"],
-        **position(chunk),
+        search=SearchFacts(mode, depth, record_count, pyhmmer.__version__),
+        proteins=chunk.facts.proteins,
     )
+    return ChunkHits.finish(folder, facts)
 
 
 def _blocks(proteins: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:

@@ -8,22 +8,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.rules import SearchDepth
 
 from .prefilter.cutoffs import cutoffs_by_profile
 from .prefilter.pairs import Prefilter, Profile
 from .scoring import EVERY_PROTEIN, Request, Scorer
 
 
-def search_fast(scorer: Scorer, proteins: Sequence[bytes], coverage: Coverage) -> np.ndarray:
+def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -> np.ndarray:
     """Each protein's likeliest hit is scored first, as it raises the bar for all its others."""
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
-    call_at = np.minimum(thresholds, thresholds * coverage.threshold_scale)
-    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, coverage.min_score)
+    call_at = np.minimum(thresholds, thresholds * depth.threshold_scale)
+    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, depth.min_score)
     scores = scorer.database.node_scores()
     profiles = {n: Profile(scores[n], own, scorer.by_domain[n]) for n, own in cutoffs.items()}
     prefilter = Prefilter(proteins, profiles, scorer.threads)
-    leaders = _Leaders(scorer, len(proteins), coverage.min_score)
+    leaders = _Leaders(scorer, len(proteins), depth.min_score)
 
     def needs(pairs: np.ndarray) -> np.ndarray:
         return np.minimum(call_at[pairs["profile"]], leaders.score_to_rival(pairs))

@@ -3,9 +3,7 @@
 import gzip
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -13,16 +11,16 @@ import pyarrow as pa
 
 from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_parquet
 from q2_parannot.profiling.reads.fastq import PIECE_BYTES, Block, interleaved
-from q2_parannot.profiling.reads.split import ReadChunk
-from q2_parannot.running.chunks import position
+from q2_parannot.profiling.reads.split import ReadChunk, ReadPiece
+from q2_parannot.running.chunks import ChunkFacts
 from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
 from .bowtie2 import PACKAGE, AlignOptions, bowtie2_version, run_bowtie2
-from .index import PREFIX, ReadIndex, link_into
+from .index import PREFIX, IndexIdentity, ReadIndex, link_into
 from .sam import ALIGNMENT_COLUMNS, mapped_only, parse_sam, whole_lines
 from .screen import Screen
 
@@ -32,7 +30,20 @@ HITS_SCHEMA = pa.schema({"sample_id": pa.string(), **ALIGNMENT_COLUMNS})
 _STEP_ASIDE_ABOVE = 0.7  # the share of reads passing at which the screen stops paying
 
 
-class ChunkAlignments(StoredFolder):
+class AlignmentFacts(Facts):
+    """How reads were aligned."""
+
+    options: AlignOptions
+    bowtie2: str  # its version
+    index: IndexIdentity
+
+
+class ChunkAlignmentsFacts(ChunkFacts):
+    alignment: AlignmentFacts
+    pieces: list[ReadPiece]
+
+
+class ChunkAlignments(StoredFolder[ChunkAlignmentsFacts]):
     FORMAT = "read-chunk-hits"
     VERSION = 1
 
@@ -54,17 +65,17 @@ def align_chunk(
 ) -> ChunkAlignments:
     screen = index.screen if options.may_screen else None
 
-    def alignments(piece: dict[str, Any], scratch: Path) -> Iterator[pa.Table]:
+    def alignments(piece: ReadPiece, scratch: Path) -> Iterator[pa.Table]:
         if not _write_reads(chunk.blocks(piece), screen, scratch / "reads.fastq"):
             return
-        paired = options.as_pairs and len(piece["files"]) == 2
+        paired = options.as_pairs and len(piece.files) == 2
         command = [
             *("bowtie2", *options.arguments()),
             *("--threads", threads or available_cpus(), "--reorder"),
             *("--mm", "-x", PREFIX, "--interleaved" if paired else "-U", "reads.fastq"),
             *("--phred33", "--no-unal", "--no-hd"),
         ]
-        sam = folder / sam_name(piece["sample_id"])
+        sam = folder / sam_name(piece.sample_id)
         with (
             gzip.open(sam, "wb", 1) if options.keep_sam else nullcontext() as sam_file,
             program_output(command, package=PACKAGE, cwd=scratch) as output,
@@ -72,20 +83,15 @@ def align_chunk(
             for text in whole_lines(iter(lambda: output.read(PIECE_BYTES), b"")):
                 if sam_file:
                     sam_file.write(text)
-                yield with_sample(mapped_only(parse_sam(text)), piece["sample_id"])
+                yield with_sample(mapped_only(parse_sam(text)), piece.sample_id)
 
     with scratch_folder() as scratch:
         link_into(scratch, index.folder)
         tables = (table for piece in chunk.pieces for table in alignments(piece, scratch))
         write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables)
-    alignment = {
-        "options": asdict(options),
-        "bowtie2": bowtie2_version(),
-        "index": index.manifest["index"],
-    }
-    return ChunkAlignments.finish(
-        folder, alignment=alignment, pieces=chunk.pieces, **position(chunk)
-    )
+    alignment = AlignmentFacts(options, bowtie2_version(), index.facts.index)
+    facts = ChunkAlignmentsFacts(chunk.facts.number, chunk.facts.chunks, alignment, chunk.pieces)
+    return ChunkAlignments.finish(folder, facts)
 
 
 def sam_name(sample_id: str) -> str:

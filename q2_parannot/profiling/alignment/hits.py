@@ -2,17 +2,17 @@
 
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import row_groups, write_parquet
 from q2_parannot.running.chunks import in_chunk_order
 
-from .align import HITS_FILE, HITS_SCHEMA, ChunkAlignments
+from .align import HITS_FILE, HITS_SCHEMA, AlignmentFacts, ChunkAlignments
 from .sam import PAIRED
 
 
@@ -22,21 +22,24 @@ class Sample(NamedTuple):
     counts_unaligned: bool  # false for a SAM file that holds only its aligned reads
 
 
-class ReadHits(StoredFolder):
+class ReadHitsFacts(Facts):
+    alignment: AlignmentFacts | None  # None if the alignments were imported
+    samples: list[tuple[str, list[tuple[int, int]], bool]]  # as Sample, with `lengths` as pairs
+
+
+class ReadHits(StoredFolder[ReadHitsFacts]):
     FORMAT = "read-hits"
     VERSION = 1
 
     @property
     def samples(self) -> list[Sample]:
-        return [
-            Sample(name, dict(lengths), whole) for name, lengths, whole in self.manifest["samples"]
-        ]
+        return [Sample(name, dict(lengths), whole) for name, lengths, whole in self.facts.samples]
 
     @property
     def aligned_as_pairs(self) -> bool:
         """By us: how imported alignments were made is their maker's choice."""
         flags = (table["flag"].to_numpy() for table in self.alignments(["flag"]))
-        return bool(self.manifest["alignment"]) and any((some & PAIRED).any() for some in flags)
+        return bool(self.facts.alignment) and any((some & PAIRED).any() for some in flags)
 
     def alignments(self, columns: list[str]) -> Iterator[pa.Table]:
         """Tables that each lie within one sample."""
@@ -44,14 +47,14 @@ class ReadHits(StoredFolder):
 
 
 def finish_hits(
-    folder: Path, samples: Sequence[Sample], alignment: Mapping[str, Any] | None
+    folder: Path, samples: Sequence[Sample], alignment: AlignmentFacts | None
 ) -> ReadHits:
     stored = [(name, sorted(lengths.items()), whole) for name, lengths, whole in samples]
-    return ReadHits.finish(folder, alignment=alignment, samples=stored)
+    return ReadHits.finish(folder, ReadHitsFacts(alignment, stored))
 
 
 def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
-    parts = in_chunk_order(parts, "alignment")
+    parts = in_chunk_order(parts, (part.facts.alignment for part in parts))
     write_parquet(
         folder / HITS_FILE,
         HITS_SCHEMA,
@@ -59,12 +62,10 @@ def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
     )
     lengths: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for part in parts:
-        for piece in part.manifest["pieces"]:
-            lengths[piece["sample_id"]].update(
-                {int(length): n for length, n in piece["lengths"].items()}
-            )
+        for piece in part.facts.pieces:
+            lengths[piece.sample_id].update(piece.lengths)
         for sam in part.folder.glob("*.sam.gz"):  # gzip files can be joined end to end
             with sam.open("rb") as source, (folder / sam.name).open("ab") as target:
                 shutil.copyfileobj(source, target)
     samples = [Sample(*item, counts_unaligned=True) for item in lengths.items()]
-    return finish_hits(folder, samples, parts[0].manifest["alignment"])
+    return finish_hits(folder, samples, parts[0].facts.alignment)

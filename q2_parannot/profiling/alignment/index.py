@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, repeated_values, write_mappable
 from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
@@ -34,15 +34,26 @@ class IndexSource(NamedTuple):
     path: Path
 
 
-class ReadIndex(StoredFolder):
+class IndexIdentity(Facts):
+    """Which reference sequences an index is of."""
+
+    sequences: int
+    letters: int
+    sha256: str
+
+
+class IndexFacts(Facts):
+    index: IndexIdentity
+    bowtie2: str  # its version
+
+
+class ReadIndex(StoredFolder[IndexFacts]):
     FORMAT = "read-index"
     VERSION = 1
 
     @property
     def screen(self) -> Screen | None:
-        return (
-            Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.manifest["files"] else None
-        )
+        return Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.file_names else None
 
     def check_matches(self, expected: pa.Table, kind: str, allow_extras: bool) -> None:
         """`expected` has the `name` and `length` of each sequence of a database."""
@@ -97,13 +108,13 @@ def build_index(
             ]
             run_bowtie2("bowtie2-build", *options, fasta.name, PREFIX, cwd=scratch)
             _index_files(folder)  # a build can end quietly, yet incomplete
-        if identity["letters"] <= LARGEST_REFERENCE:
+        if identity.letters <= LARGEST_REFERENCE:
             write_screen(
                 folder / _SCREEN_FILE,
                 (record.sequence for record in read_fasta(fasta)),
-                identity["letters"],
+                identity.letters,
             )
-    return ReadIndex.finish(folder, index=identity, bowtie2=bowtie2_version())
+    return ReadIndex.finish(folder, IndexFacts(identity, bowtie2_version()))
 
 
 def _index_files(folder: Path) -> dict[str, Path]:
@@ -131,7 +142,7 @@ def _extract(scratch: Path, fasta: Path) -> None:
         shutil.copyfileobj(output, file)
 
 
-def _list_sequences(fasta: Path, folder: Path) -> dict[str, Any]:
+def _list_sequences(fasta: Path, folder: Path) -> IndexIdentity:
     digest = hashlib.sha256()
 
     def rows() -> Iterator[tuple[str, int]]:
@@ -148,8 +159,4 @@ def _list_sequences(fasta: Path, folder: Path) -> dict[str, Any]:
             "Reference names must differ in their first word, and these repeat: "
             f"{first_few(repeated)}."
         )
-    return {
-        "sequences": len(table),
-        "letters": pc.sum(table["length"]).as_py(),
-        "sha256": digest.hexdigest(),
-    }
+    return IndexIdentity(len(table), pc.sum(table["length"]).as_py(), digest.hexdigest())

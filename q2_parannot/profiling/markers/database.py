@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import mapped
 
 CLADES_FILE = "clades.parquet"  # parents come before their children
@@ -15,14 +15,27 @@ OUTSIDERS_FILE = "outsiders.arrow"  # by `marker`: other clades in whose genomes
 ROOT = 0
 
 
-class MarkerDatabase(StoredFolder):
+class MarkerIdentity(Facts):
+    """Which database this is. Every profile repeats it."""
+
+    name: str
+    metaphlan: int
+    markers: int
+    sha256: str
+
+
+class MarkerFacts(Facts):
+    database: MarkerIdentity
+
+
+class MarkerDatabase(StoredFolder[MarkerFacts]):
     FORMAT = "marker-database"
     VERSION = 1
 
     @property
     def metaphlan(self) -> int:
         """The version of MetaPhlAn that the database is for."""
-        return self.manifest["database"]["metaphlan"]
+        return self.facts.database.metaphlan
 
     @cached_property
     def markers(self) -> pa.Table:

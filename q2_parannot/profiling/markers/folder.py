@@ -19,7 +19,15 @@ from q2_parannot.files.folders import files_like, only_file
 from q2_parannot.files.tables import write_mappable
 from q2_parannot.files.text import read_bytes, read_lines, read_table
 
-from .database import CLADES_FILE, MARKERS_FILE, OUTSIDERS_FILE, ROOT, MarkerDatabase
+from .database import (
+    CLADES_FILE,
+    MARKERS_FILE,
+    OUTSIDERS_FILE,
+    ROOT,
+    MarkerDatabase,
+    MarkerFacts,
+    MarkerIdentity,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -55,13 +63,9 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
             "in a file named exclude.txt."
         )
     pq.write_table(tree.table(), folder / CLADES_FILE)
-    identity = {
-        "name": files[0].name.partition(".")[0],
-        "metaphlan": tree.metaphlan,
-        "markers": count,
-        "sha256": digest.hexdigest(),
-    }
-    return MarkerDatabase.finish(folder, database=identity)
+    name = files[0].name.partition(".")[0]
+    identity = MarkerIdentity(name, tree.metaphlan, count, digest.hexdigest())
+    return MarkerDatabase.finish(folder, MarkerFacts(identity))
 
 
 def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:

@@ -1,6 +1,5 @@
 """SOAPMetaS's meph: MetaPhlAn's profile of each sample."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,13 @@ import pyarrow.compute as pc
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.profiling.alignment.hits import ReadHits
 from q2_parannot.profiling.counting import Filters, SampleCounts, count_reads, rows_in
-from q2_parannot.profiling.profiles import UNCLASSIFIED, Profiles, profile_rows, write_profiles
+from q2_parannot.profiling.profiles import (
+    UNCLASSIFIED,
+    MarkerProfileFacts,
+    Profiles,
+    profile_rows,
+    write_profiles,
+)
 
 from .database import ROOT, MarkerDatabase
 from .tree import Abundance, MarkerSettings, MarkerTree
@@ -35,8 +40,8 @@ def marker_filters(
 ) -> Filters:
     """None means whatever that version of MetaPhlAn does."""
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
-    alignment = hits.manifest["alignment"]
-    usual_length = 100 if alignment and alignment["options"]["preset"].endswith("local") else 0
+    alignment = hits.facts.alignment
+    usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
     return Filters(
         min_read_length=min_read_length,
         min_mapq=usual_mapq if min_mapq is None else min_mapq,
@@ -104,15 +109,13 @@ def profile_markers(
         )
         return stats, [by_marker, _clade_rows(sample.sample_id, abundances, classified, database)]
 
-    return write_profiles(
-        folder,
-        map(profile, samples, rows),
-        kind="markers",
-        filters=asdict(filters),
-        settings=asdict(settings),
-        database=database.manifest["database"],
-        alignment=hits.manifest["alignment"],
+    facts = MarkerProfileFacts(
+        filters=filters,
+        alignment=hits.facts.alignment,
+        database=database.facts.database,
+        settings=settings,
     )
+    return write_profiles(folder, map(profile, samples, rows), facts)
 
 
 def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:

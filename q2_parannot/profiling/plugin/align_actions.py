@@ -46,9 +46,15 @@ def align_reads(
 ) -> Artifact:
     """Align reads with Bowtie2, splitting big samples and grouping small ones. The alignments are
     those of one Bowtie2 run on each sample."""
-    options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
+    options = AlignOptions(
+        preset=preset,
+        bowtie2_options=bowtie2_options,
+        as_pairs=as_pairs,
+        screen=screen,
+        keep_sam=keep_sam,
+    )
     stored = index.view(ParannotReadIndexDirFmt).read()
-    recorded = versions("Bowtie2", bowtie2_version(), stored.manifest["index"])
+    recorded = versions("Bowtie2", bowtie2_version(), stored.facts.index.sha256)
     check_options(options, stored)
     [chunks] = action(ctx, _split_reads)(reads=reads, chunk_size=chunk_size)
     settings = {"index": index, **asdict(options), "threads": threads, "versions": recorded}
@@ -78,7 +84,13 @@ def _align_chunk(
     bowtie2_options: str | None = None,
 ) -> ParannotReadChunkHitsDirFmt:
     """Align one chunk of reads."""
-    options = AlignOptions(preset, bowtie2_options, as_pairs, screen, keep_sam)
+    options = AlignOptions(
+        preset=preset,
+        bowtie2_options=bowtie2_options,
+        as_pairs=as_pairs,
+        screen=screen,
+        keep_sam=keep_sam,
+    )
     return written(
         ParannotReadChunkHitsDirFmt,
         lambda folder: align_chunk(chunk.read(), index.read(), options, folder, threads),

@@ -72,7 +72,9 @@ def profile_gene_hits(
     min_alignment_length: int = 0,
 ) -> tuple[biom.Table, biom.Table, biom.Table, biom.Table, ParannotProfileStatsDirFmt]:
     """Count stored hits by gene and by species, without aligning again."""
-    filters = Filters(0, min_mapq, min_identity, min_alignment_length)
+    filters = Filters(
+        min_mapq=min_mapq, min_identity=min_identity, min_alignment_length=min_alignment_length
+    )
     stats = written(
         ParannotProfileStatsDirFmt,
         partial(gene_profile.profile_genes, hits.read(), catalog.read(), filters),
@@ -113,14 +115,14 @@ def profile_markers(
     version of MetaPhlAn does. Mates are aligned, and counted, as single reads."""
     database = db.view(MarkerDBDirFmt).read()
     settings = MarkerSettings(
-        statistic,
-        stat_q,
-        perc_nonzero,
-        avoid_disqm,
-        min_cu_len,
-        ignore_kingdoms,
-        ignore_markers,
-        estimate_unclassified,
+        statistic=statistic,
+        stat_q=stat_q,
+        perc_nonzero=perc_nonzero,
+        avoid_disqm=avoid_disqm,
+        min_cu_len=min_cu_len,
+        ignore_kingdoms=ignore_kingdoms,
+        ignore_markers=ignore_markers,
+        estimate_unclassified=estimate_unclassified,
     )
     marker_profile.check_request(database, settings, rank)
     index.view(ParannotReadIndexDirFmt).read().check_matches(
@@ -166,18 +168,22 @@ def profile_marker_hits(
     """Estimate each clade's share from stored hits, without aligning again."""
     database, stored = db.read(), hits.read()
     settings = MarkerSettings(
-        statistic,
-        stat_q,
-        perc_nonzero,
-        avoid_disqm,
-        min_cu_len,
-        ignore_kingdoms,
-        ignore_markers,
-        estimate_unclassified,
+        statistic=statistic,
+        stat_q=stat_q,
+        perc_nonzero=perc_nonzero,
+        avoid_disqm=avoid_disqm,
+        min_cu_len=min_cu_len,
+        ignore_kingdoms=ignore_kingdoms,
+        ignore_markers=ignore_markers,
+        estimate_unclassified=estimate_unclassified,
     )
     marker_profile.check_request(database, settings, rank)
     filters = marker_profile.marker_filters(
-        database.metaphlan, stored, min_read_length, min_mapq, min_alignment_length
+        database.metaphlan,
+        stored,
+        min_read_length=min_read_length,
+        min_mapq=min_mapq,
+        min_alignment_length=min_alignment_length,
     )
     stats = written(
         ParannotProfileStatsDirFmt,

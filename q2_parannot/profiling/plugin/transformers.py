@@ -87,7 +87,7 @@ def bowtie2_index_to_index_source(index: Bowtie2IndexDirFmt) -> IndexSource:
 
 @transformer
 def hits_to_dataframe(hits: ParannotReadHitsDirFmt) -> pd.DataFrame:
-    return pd.read_parquet(location(hits) / HITS_FILE)
+    return pd.read_parquet(hits.read().folder / HITS_FILE)
 
 
 @transformer
@@ -102,7 +102,7 @@ def stats_to_metadata(stats: ParannotProfileStatsDirFmt) -> Metadata:
 
 @transformer
 def stats_to_tsv(stats: ParannotProfileStatsDirFmt) -> ParannotTSV:
-    return written(ParannotTSV, partial(write_tsv, location(stats) / STATS_FILE))
+    return written(ParannotTSV, partial(write_tsv, stats.read().folder / STATS_FILE))
 
 
 @transformer

@@ -3,14 +3,15 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from q2_parannot.errors import first_few
 from q2_parannot.files.stored import StoredFolder
+from q2_parannot.running.chunks import ChunkFacts
 
 from .fastq import PIECE_BYTES, Block, in_step, parse_blocks
 from .read_sets import ReadSets
@@ -21,19 +22,31 @@ _MOST_PIECES = 100
 logger = logging.getLogger(__name__)
 
 
-class ReadChunk(StoredFolder):
+@dataclass
+class ReadPiece:
+    """The reads of one sample that are in a chunk."""
+
+    sample_id: str
+    files: list[str] = field(default_factory=list)  # one for each mate; none without reads
+    lengths: dict[int, int] = field(default_factory=dict)  # how many reads have each
+
+
+class ReadChunkFacts(ChunkFacts):
+    pieces: list[ReadPiece]
+
+
+class ReadChunk(StoredFolder[ReadChunkFacts]):
     """Pieces of consecutive samples, with headers untouched: Bowtie2 breaks ties by them."""
 
     FORMAT = "read-chunk"
     VERSION = 1
 
     @property
-    def pieces(self) -> list[dict[str, Any]]:
-        """Each has its `sample_id`, its `files`, and how many reads it has of each length."""
-        return self.manifest["pieces"]
+    def pieces(self) -> list[ReadPiece]:
+        return self.facts.pieces
 
-    def blocks(self, piece: dict[str, Any]) -> Iterator[list[Block]]:
-        paths = tuple(self.folder / name for name in piece["files"])
+    def blocks(self, piece: ReadPiece) -> Iterator[list[Block]]:
+        paths = tuple(self.folder / name for name in piece.files)
         return in_step([parse_blocks(_unpacked(path), path) for path in paths], paths)
 
 
@@ -55,13 +68,13 @@ def split_reads(
         for mates in sample.blocks():
             while mates := writers[-1].write(mates):
                 start_piece(sample.sample_id)
-        if not writers[-1].pieces[-1]["files"]:
+        if not writers[-1].pieces[-1].files:
             empty.append(sample.sample_id)
     writers[-1].close_piece()
     if empty:
         logger.warning(f"Samples without reads are kept: {first_few(empty)}.")
     return [
-        ReadChunk.finish(writer.folder, number=number, chunks=len(writers), pieces=writer.pieces)
+        ReadChunk.finish(writer.folder, ReadChunkFacts(number, len(writers), writer.pieces))
         for number, writer in enumerate(writers)
     ]
 
@@ -69,7 +82,7 @@ def split_reads(
 class _ChunkWriter:
     def __init__(self, folder: Path, room: int) -> None:
         self.folder = folder
-        self.pieces: list[dict[str, Any]] = []
+        self.pieces: list[ReadPiece] = []
         self._room = room
         self._files: list[pa.NativeFile] = []
 
@@ -79,7 +92,7 @@ class _ChunkWriter:
 
     def start_piece(self, sample_id: str) -> None:
         self.close_piece()
-        self.pieces.append({"sample_id": sample_id, "files": [], "lengths": Counter()})
+        self.pieces.append(ReadPiece(sample_id))
 
     def close_piece(self) -> None:
         while self._files:
@@ -91,14 +104,14 @@ class _ChunkWriter:
         if not count:
             return mates
         if not self._files:
-            piece["files"] = [
+            piece.files = [
                 f"{len(self.pieces)}.{mate}.fastq.zst" for mate in range(1, len(mates) + 1)
             ]
-            self._files = [pa.output_stream(self.folder / name) for name in piece["files"]]
+            self._files = [pa.output_stream(self.folder / name) for name in piece.files]
         parts = [block.split(count) for block in mates]
         for file, (head, _) in zip(self._files, parts, strict=True):
             file.write(head.text)
-            piece["lengths"].update(length_counts(head.lengths))
+            piece.lengths = Counter(piece.lengths) + Counter(length_counts(head.lengths))
         self._room -= count
         return [tail for _, tail in parts if tail]
 

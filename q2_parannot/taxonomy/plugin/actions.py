@@ -54,8 +54,12 @@ def refine_taxonomy(
     """Fill in the species that a classifier left out, where BLAST finds exactly one. New labels
     are written in the taxonomy's own style, and all others stay as they are. Lineages come from
     the database's TaxIDs and a taxdump, or from a reference taxonomy."""
-    candidate = Cutoffs(min_identity, min_coverage, max_evalue)
-    species = Cutoffs(species_min_identity, species_min_coverage, species_max_evalue)
+    candidate = Cutoffs(min_identity=min_identity, min_coverage=min_coverage, max_evalue=max_evalue)
+    species = Cutoffs(
+        min_identity=species_min_identity,
+        min_coverage=species_min_coverage,
+        max_evalue=species_max_evalue,
+    )
     reference = _reference(
         taxdump and taxdump.view(TaxdumpDBDirFmt),
         reference_taxonomy and reference_taxonomy.view(TSVTaxonomyFormat),
@@ -110,10 +114,16 @@ def reconcile_taxonomy(
     """Decide again from stored hits, without searching. Cutoffs looser than the search covered
     are refused."""
     settings = Settings(
-        mode,
-        lineage,
-        Cutoffs(min_identity, min_coverage, max_evalue),
-        Cutoffs(species_min_identity, species_min_coverage, species_max_evalue),
+        mode=mode,
+        lineage=lineage,
+        candidate=Cutoffs(
+            min_identity=min_identity, min_coverage=min_coverage, max_evalue=max_evalue
+        ),
+        species=Cutoffs(
+            min_identity=species_min_identity,
+            min_coverage=species_min_coverage,
+            max_evalue=species_max_evalue,
+        ),
     )
     table, stored, reference = (
         _table(taxonomy),

@@ -93,7 +93,13 @@ def _search_reads(
     return written(
         BLAST6Format,
         lambda path: search_reads(
-            *files, path, maxaccepts, perc_identity, query_cov, strand, evalue
+            *files,
+            path,
+            maxaccepts=maxaccepts,
+            perc_identity=perc_identity,
+            query_cov=query_cov,
+            strand=strand,
+            evalue=evalue,
         ),
     )
 

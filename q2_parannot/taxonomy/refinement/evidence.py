@@ -3,14 +3,16 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from q2_parannot.blast.databases.database import DatabaseIdentity
 from q2_parannot.blast.hits import BlastHits
-from q2_parannot.files.stored import StoredFolder
+from q2_parannot.blast.search.plan import SearchFacts
+from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_rows
 from q2_parannot.taxonomy.labels.names import GENUS, RANKS, SPECIES, Names
+from q2_parannot.taxonomy.references import ReferenceIdentity
 
 from .candidates import Candidate, Hit
 from .decision import Status
@@ -36,7 +38,18 @@ NUMERIC_COLUMNS = [
 ]
 
 
-class Evidence(StoredFolder):
+class EvidenceFacts(Facts):
+    settings: Settings
+    label_style: str
+    database: DatabaseIdentity
+    search: SearchFacts
+    reference: ReferenceIdentity
+    only_in_taxonomy: list[str]
+    only_in_sequences: list[str]
+    unknown_taxids: list[str]
+
+
+class Evidence(StoredFolder[EvidenceFacts]):
     FORMAT = "taxonomy-evidence"
     VERSION = 1
 
@@ -46,7 +59,7 @@ class Evidence(StoredFolder):
 
 
 def write_evidence(
-    result: Reconciliation, hits: BlastHits, reference: dict[str, Any], folder: Path
+    result: Reconciliation, hits: BlastHits, reference: ReferenceIdentity, folder: Path
 ) -> Evidence:
     """`reference` says where the lineages came from."""
     rows = [_row(outcome, result.settings) for outcome in result.outcomes]
@@ -60,17 +73,17 @@ def write_evidence(
         [["ASV", *RANKS, *verdict], *([row[c] for c in columns] for row in rows)],
     )
     write_rows(folder / REPORT_FILE, [("Metric", "Value"), *_report(result, rows).items()])
-    return Evidence.finish(
-        folder,
-        settings=asdict(result.settings),
+    facts = EvidenceFacts(
+        settings=result.settings,
         label_style=result.style.name,
-        database=hits.manifest["database"],
-        search=hits.manifest["search"],
+        database=hits.facts.database,
+        search=hits.facts.search,
         reference=reference,
         only_in_taxonomy=result.only_in_taxonomy,
         only_in_sequences=result.only_in_sequences,
         unknown_taxids=result.unknown_taxids,
     )
+    return Evidence.finish(folder, facts)
 
 
 def _row(outcome: Outcome, settings: Settings) -> dict[str, Any]:

@@ -7,9 +7,17 @@ from pathlib import Path
 from q2_parannot.errors import first_few
 from q2_parannot.report import write_report
 from q2_parannot.taxonomy.labels.names import RANKS
+from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 
 from .decision import Status
-from .evidence import CHANGED_FILE, EVIDENCE_FILE, REPORT_FILE, TAXONOMY_FILE, Evidence
+from .evidence import (
+    CHANGED_FILE,
+    EVIDENCE_FILE,
+    REPORT_FILE,
+    TAXONOMY_FILE,
+    Evidence,
+    EvidenceFacts,
+)
 
 DOWNLOADS = {
     EVIDENCE_FILE: "every ASV, with all its evidence",
@@ -39,7 +47,7 @@ def write_summary(evidence: Evidence, folder: Path) -> None:
         folder,
         "taxonomy/refinement/summary.html",
         title="Taxonomy refinement",
-        facts=evidence.manifest,
+        facts=evidence.facts,
         total=len(rows),
         changed=sum(row["Changed"] == "True" for row in rows),
         resolution={
@@ -50,21 +58,27 @@ def write_summary(evidence: Evidence, folder: Path) -> None:
         columns=_COLUMNS,
         rows=[_cells(row) for row in sorted(rows, key=lambda row: row["Changed"] != "True")],
         downloads=DOWNLOADS,
-        settings=_settings(evidence.manifest),
+        settings=_settings(evidence.facts),
     )
 
 
-def _settings(facts: dict) -> dict[str, str]:
-    settings, search = facts["settings"], facts["search"]
-    cutoffs = "identity ≥ {min_identity}%, coverage ≥ {min_coverage}%, E-value ≤ {max_evalue}"
+def _settings(facts: EvidenceFacts) -> dict[str, str]:
+    settings, search = facts.settings, facts.search
     return {
-        "Mode": "{mode}, with lineage = {lineage}".format(**settings),
-        "Candidate cutoffs": cutoffs.format(**settings["candidate"]),
-        "Species cutoffs": cutoffs.format(**settings["species"]),
-        "Label style": facts["label_style"],
-        "Search": f"BLAST+ {search['blast']}, {search['searched']['sequences']:,} references",
-        "Database SHA-256": facts["database"]["sha256"],
+        "Mode": f"{settings.mode}, with lineage = {settings.lineage}",
+        "Candidate cutoffs": _described(settings.candidate),
+        "Species cutoffs": _described(settings.species),
+        "Label style": facts.label_style,
+        "Search": f"BLAST+ {search.blast}, {search.searched.sequences:,} references",
+        "Database SHA-256": facts.database.sha256,
     }
+
+
+def _described(cutoffs: Cutoffs) -> str:
+    return (
+        f"identity ≥ {cutoffs.min_identity}%, coverage ≥ {cutoffs.min_coverage}%, "
+        f"E-value ≤ {cutoffs.max_evalue}"
+    )
 
 
 def _cells(row: dict[str, str]) -> list[str]:

@@ -34,7 +34,7 @@ def choose_search(
         check_labelled(database.subject_ids(), reference.labels)
     else:
         _check_has_taxids(database)
-    return cutoffs.search_options(queries.values(), database.identity["letters"], max_targets)
+    return cutoffs.search_options(queries.values(), database.identity.letters, max_targets)
 
 
 def _check_has_taxids(database: BlastDatabase) -> None:

@@ -83,9 +83,7 @@ class Cutoffs:
         if used.program != "blastn":
             raise InputError(f"These hits are from {used.program}; a taxonomy needs blastn's.")
         queries = map(Query, hits.queries()["qlen"].to_pylist())
-        needed = self.search_options(
-            queries, hits.manifest["search"]["searched"]["letters"], used.max_targets
-        )
+        needed = self.search_options(queries, hits.facts.search.searched.letters, used.max_targets)
         word = used.word_size or _DEFAULT_WORDS[str(used.task)]
         for name, too_strict in {
             "identity": (used.min_identity or 0) > self.min_identity,

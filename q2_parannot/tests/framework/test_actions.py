@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pytest
 from qiime2.sdk import PluginManager
@@ -71,3 +72,66 @@ def test_imports_between_analyses_point_one_way():
         ("functions", "ko"),
         ("functions", "profiling"),
     }
+
+
+# Each pipeline, with the actions that it hands its parameters on to.
+STEPS = {
+    "align_reads": ["_split_reads", "_align_chunk"],
+    "annotate_kos": ["assign_kos", "call_genes", "_split_proteins", "_gather_ko_hits"],
+    "call_genes": ["_split_assemblies", "_find_genes"],
+    "classify_consensus": ["_split_queries", "_search_reads"],
+    "profile_functions": ["annotate_kos", "profile_genes", "quantify_kos"],
+    "profile_genes": ["profile_gene_hits", "align_reads"],
+    "profile_markers": ["profile_marker_hits", "align_reads"],
+    "refine_taxonomy": ["reconcile_taxonomy"],
+    "search_blast": ["_plan_blast", "_search_shard"],
+}
+DIFFERENT_ON_PURPOSE = {
+    ("annotate_kos", "_split_proteins", "genetic_code"),  # contigs choose their own
+    ("profile_functions", "annotate_kos", "genetic_code"),  # it takes no contigs
+    ("profile_functions", "annotate_kos", "chunk_size"),  # of reads, not of proteins
+    ("profile_functions", "profile_genes", "min_mapq"),  # genes that are alike do one job
+}
+
+
+def test_a_pipelines_defaults_are_those_of_its_steps():
+    def defaults(name):
+        parameters = ACTIONS[name].signature.parameters
+        return {key: spec.default for key, spec in parameters.items() if spec.has_default()}
+
+    assert set(STEPS) == {name for name, action in ACTIONS.items() if action.type == "pipeline"}
+    different = {
+        (pipeline, step, key)
+        for pipeline, steps in STEPS.items()
+        for step in steps
+        for key, value in defaults(step).items()
+        if defaults(pipeline).get(key, value) != value
+    }
+    assert different == DIFFERENT_ON_PURPOSE
+
+
+def test_loading_the_plugin_changes_nothing_for_others():
+    script = """
+import csv, locale, logging, os, signal, sys, tempfile, threading, warnings
+import numpy, pandas, pyarrow, pyarrow.parquet, scipy.cluster, q2_types.plugin_setup
+
+def shared_state():
+    return {
+        "allocator": pyarrow.default_memory_pool().backend_name,
+        "arrow threads": (pyarrow.cpu_count(), pyarrow.io_thread_count()),
+        "environment": dict(os.environ),
+        "logging": (logging.root.level, list(logging.root.handlers)),
+        "warnings": list(warnings.filters),
+        "signals": [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)],
+        "numpy": (numpy.geterr(), numpy.get_printoptions()),
+        "limits": (csv.field_size_limit(), sys.getrecursionlimit()),
+        "places": (os.getcwd(), list(sys.path), tempfile.gettempdir(), locale.getlocale()),
+        "threads": threading.active_count(),
+    }
+
+assert "q2_parannot" not in sys.modules
+before = shared_state()
+import q2_parannot.plugin_setup
+print([name for name, value in shared_state().items() if value != before[name]])
+"""
+    assert run(sys.executable, "-c", script).stdout == "[]\n"

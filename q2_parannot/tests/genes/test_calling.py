@@ -11,7 +11,7 @@ from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.genes.assemblies import Assemblies, Assembly, split_assemblies
 from q2_parannot.genes.calling import call_chunk, gather_genes
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.tests.ko.support import calls, search
 from q2_parannot.tests.support import new_folder, write_fasta
 
@@ -64,7 +64,7 @@ def test_splitting_keeps_every_contig_and_sample(tmp_path_factory, lengths, chun
         sizes = []
         for piece in chunk.pieces:
             contigs = [(c.id, c.sequence.decode()) for c in chunk.contigs(piece)]
-            found.setdefault(piece["sample_id"], []).extend(contigs)
+            found.setdefault(piece.sample_id, []).extend(contigs)
             sizes += [len(bases) for _, bases in contigs]
         assert sum(sizes[:-1]) < chunk_bases
     assert found == expected
@@ -122,7 +122,7 @@ def test_a_genome_gives_the_kos_of_its_refseq_proteins(data, real_database, tmp_
     genome = Assembly("g", data / "kofam/nucleotide/mjannaschii_genome.fna.gz", True)
     proteins, *_ = call([genome], tmp_path)
     found, expected = (
-        {row["KO"] for row in calls(search([path], real_database, tmp_path, Coverage()))}
+        {row["KO"] for row in calls(search([path], real_database, tmp_path, SearchDepth()))}
         for path in (proteins / "g.fasta", data / "kofam/proteins/mjannaschii.faa.gz")
     )
     assert len(expected) > 25 and len(found & expected) >= 0.9 * len(expected)

@@ -6,13 +6,14 @@ import pyarrow.parquet as pq
 
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, assign
 from q2_parannot.ko.hits.files import HITS_FILE
-from q2_parannot.ko.hits.run import KOHits, gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
+from q2_parannot.ko.hits.run import HitsFacts, KOHits, Marks
 from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
-from q2_parannot.ko.inputs.records import LENGTHS_FILE, RECORDS_FILE
+from q2_parannot.ko.inputs.records import LENGTHS_FILE, RECORDS_FILE, InputFacts, SampleFacts
 from q2_parannot.ko.inputs.split import split_proteins
-from q2_parannot.ko.kofam.database import KOS_FILE
+from q2_parannot.ko.kofam.database import KOS_FILE, KofamIdentity
 from q2_parannot.ko.rules import Rule
-from q2_parannot.ko.search.chunk import search_chunk
+from q2_parannot.ko.search.chunk import SearchFacts, search_chunk
 from q2_parannot.tests.support import new_folder
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -27,12 +28,12 @@ def family_member(hmm, rng, noise=0.0):
 
 
 def search(
-    paths, database, scratch, coverage=None, chunk_size=10**6, threads=1, marks=None, earlier=None
+    paths, database, scratch, depth=None, chunk_size=10**6, threads=1, marks=None, earlier=None
 ):
     samples = GeneSetList(map(classify, paths))
     records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch), earlier)
     parts = [
-        search_chunk(chunk, database, new_folder(scratch), records.record_count, coverage, threads)
+        search_chunk(chunk, database, new_folder(scratch), records.record_count, depth, threads)
         for chunk in chunks
     ]
     return gather_hits(parts, records, database, new_folder(scratch), marks or Rule(), earlier)
@@ -84,19 +85,13 @@ def stored_hits(folder, rows, thresholds, samples, group_size=None):
                     )
                 )
     np.full(sum(map(len, samples.values())), 100, "<i4").tofile(folder / LENGTHS_FILE)
-    summaries = [
-        {
-            "sample_id": name,
-            "input_type": "protein",
-            "records": len(h),
-            "records_with_inner_stops": 0,
-        }
-        for name, h in samples.items()
-    ]
-    return KOHits.finish(
-        folder,
-        database={"sha256": "0", "release": None},
-        search={"coverage": None, "mode": "exhaustive", "pyhmmer": "0"},
-        marks={},
-        input={"samples": summaries},
+    summaries = [SampleFacts(name, "protein", len(h), 0) for name, h in samples.items()]
+    facts = HitsFacts(
+        input=InputFacts(11, 0, summaries),
+        database=KofamIdentity("0", None),
+        search=SearchFacts("exhaustive", None, 0, "0"),
+        marks=Marks(),
+        earlier=None,
+        proteins_searched=0,
     )
+    return KOHits.finish(folder, facts)

@@ -6,7 +6,7 @@ from itertools import groupby
 import pytest
 
 from q2_parannot.ko.exports import kofamscan_layouts as layouts
-from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.ko.rules import Rule, SearchDepth
 from q2_parannot.tests.support import gunzipped_lines, new_folder
 
 from .support import assigned, calls, hit_rows, search, stored_hits
@@ -65,7 +65,7 @@ def test_exhaustive_equals_kofamscan_and_fast_equals_exhaustive(
             "mapper-one-line.tsv"
         )
 
-    fast = search(files, real_database, tmp_path, Coverage())
+    fast = search(files, real_database, tmp_path, SearchDepth())
     assert set(exported(layouts.write_detail_tsv, fast)) < set(detail)
     for rule in (
         {},
@@ -85,7 +85,7 @@ def test_threshold_scale_and_evalue_limit(data, real_database, tmp_path):
     assert len(calls(hits, **rule)) == 136
 
     for looser in (rule, {"rescue_fraction": 0.6}, {"rule": "top-hit", "min_score": 60}):
-        fast = search(files, real_database, tmp_path, Rule(**looser).coverage)
+        fast = search(files, real_database, tmp_path, Rule(**looser).depth)
         assert calls(fast, **looser) == calls(hits, **looser)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
-from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.ko.rules import Rule, SearchDepth
 
 from .support import calls, search, stored_hits
 
@@ -100,4 +100,4 @@ def test_both_rules_match_their_plain_statement(tmp_path_factory, found, samples
 )
 def test_a_fast_search_refuses_looser_rules(rule, sample_folder, database, tmp_path):
     with pytest.raises(InputError, match="fast search that only looked down to"):
-        calls(search(sample_folder.iterdir(), database, tmp_path, Coverage()), **rule)
+        calls(search(sample_folder.iterdir(), database, tmp_path, SearchDepth()), **rule)

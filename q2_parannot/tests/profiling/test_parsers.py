@@ -56,7 +56,7 @@ def test_chunks_hold_every_pair_once_and_in_order(samples, chunk_size):
             for piece in chunk.pieces:
                 for first, second in chunk.blocks(piece):
                     pairs = zip(first.records.to_pylist(), second.records.to_pylist(), strict=True)
-                    found[int(piece["sample_id"])] += pairs
+                    found[int(piece.sample_id)] += pairs
                     sizes[chunk.folder] += len(first)
     assert found == samples
     assert all(size <= chunk_size for size in sizes.values())

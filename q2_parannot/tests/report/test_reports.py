@@ -15,7 +15,10 @@ from q2_parannot.functions.modules import summary as modules
 from q2_parannot.functions.modules.scores import score_modules
 from q2_parannot.ko.exports import summary as kos
 from q2_parannot.profiling import summary as profiles
-from q2_parannot.profiling.profiles import profile_rows, write_profiles
+from q2_parannot.profiling.counting import Filters
+from q2_parannot.profiling.markers.database import MarkerIdentity
+from q2_parannot.profiling.markers.tree import MarkerSettings
+from q2_parannot.profiling.profiles import MarkerProfileFacts, profile_rows, write_profiles
 from q2_parannot.tests.blast.support import protein_families, search
 from q2_parannot.tests.ko.support import assigned, stored_hits
 from q2_parannot.tests.support import new_folder, write_fasta
@@ -81,8 +84,11 @@ def test_profiles(count, server, tmp_path):
         )
         for name in sample_ids(count)
     )
-    facts = {"kind": "markers", "filters": {}, "alignment": None, "database": {"sha256": "0"}}
-    stored = write_profiles(new_folder(tmp_path), samples, **facts)
+    database = MarkerIdentity("db", 4, 1, "0")
+    facts = MarkerProfileFacts(
+        filters=Filters(), alignment=None, database=database, settings=MarkerSettings()
+    )
+    stored = write_profiles(new_folder(tmp_path), samples, facts)
     profiles.write_summary(stored, "species", server.folder)
     page = opened(server)
     assert f"{20 * count:,} of {100 * count:,} reads (20.0%)" in page.text

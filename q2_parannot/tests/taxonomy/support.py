@@ -1,12 +1,14 @@
 import csv
 import zipfile
-from dataclasses import asdict
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from q2_parannot.blast.databases.alias import Size
+from q2_parannot.blast.databases.database import DatabaseIdentity
+from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits, HitsFacts
 from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.blast.search.plan import SearchFacts
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.taxonomy.refinement.evidence import write_evidence
 from q2_parannot.taxonomy.refinement.reconcile import Settings, reconcile
@@ -89,12 +91,9 @@ def stored_hits(folder, rows, lengths, cut=False):
         "ties_reach_limit": [cut] * len(lengths),
     }
     pq.write_table(pa.table(queries), folder / QUERIES_FILE)
-    search = {
-        "options": asdict(SearchOptions("blastn", "blastn")),
-        "searched": {"sequences": 1, "letters": 1},
-        "blast": "0",
-    }
-    return BlastHits.finish(folder, database={"sha256": "0"}, search=search)
+    search = SearchFacts(SearchOptions("blastn", "blastn"), "0", Size(1, 1), None, None)
+    database = DatabaseIdentity("nucleotide", 1, 1, "0")
+    return BlastHits.finish(folder, HitsFacts(database, search, len(lengths), 0, 0))
 
 
 def evidence_of(table, hits, reference, **settings):

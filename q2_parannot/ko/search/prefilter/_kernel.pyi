@@ -1,3 +1,15 @@
+# The layout of a node, which prefilter.h defines and explains.
+UNITS_PER_BIT: int
+CODES: int
+AMINO_ACIDS: int
+PADDING: int
+OPEN_INSERT: int
+OPEN_DELETE: int
+EXTEND_INSERT: int
+EXTEND_DELETE: int
+WORD_EASING: int
+HIGHEST_WORD_CUTOFF: int
+
 # An index, a vector path, profiles end to end, and four int32 for each of them: its length, its
 # two cutoffs, and whether it has one domain.
 _Job = tuple[object, str, bytes, bytes]

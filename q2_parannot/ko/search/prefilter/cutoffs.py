@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .scores import UNITS_PER_BIT
+from ._kernel import UNITS_PER_BIT
 
 _WEAKEST_SEEDED = 30  # bits
 _THIN_BITS_PER_NODE = 0.1

@@ -189,6 +189,19 @@ static PyMethodDef methods[] = {
     {NULL, NULL, 0, NULL},
 };
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+/* scores.py writes the nodes, and takes their layout from here. */
+static int add_node_layout(PyObject *module) {
+#define FAILS_TO_ADD(name) (PyModule_AddIntConstant(module, #name, name) < 0)
+    bool failed = FAILS_TO_ADD(UNITS_PER_BIT) || FAILS_TO_ADD(CODES) || FAILS_TO_ADD(AMINO_ACIDS) ||
+                  FAILS_TO_ADD(PADDING) || FAILS_TO_ADD(OPEN_INSERT) || FAILS_TO_ADD(OPEN_DELETE) ||
+                  FAILS_TO_ADD(EXTEND_INSERT) || FAILS_TO_ADD(EXTEND_DELETE) ||
+                  FAILS_TO_ADD(WORD_EASING) || FAILS_TO_ADD(HIGHEST_WORD_CUTOFF);
+    return failed ? -1 : 0;
+}
+
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, add_node_layout}, {0, NULL}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods,
+                                 .m_slots = slots};
 
 PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }

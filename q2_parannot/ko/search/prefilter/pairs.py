@@ -8,8 +8,8 @@ import numpy as np
 from q2_parannot.running.threads import threaded_map
 
 from . import _kernel
+from ._kernel import UNITS_PER_BIT
 from .cutoffs import Cutoffs
-from .scores import UNITS_PER_BIT
 
 VECTOR_PATHS = _kernel.vector_paths()
 # `estimate` is of the Forward score, in bits; `is_single` says that HMMER will see one domain.

@@ -11,7 +11,8 @@
 #include <stdint.h>
 
 /* Scores are log-odds in thirds of a bit. */
-#define BITS(n) (3 * (n))
+enum { UNITS_PER_BIT = 3 };
+#define BITS(n) (UNITS_PER_BIT * (n))
 
 enum {
     AMINO_ACIDS = 20, /* codes 0 to 19, in HMMER's order */

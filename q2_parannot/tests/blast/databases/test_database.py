@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from q2_parannot.blast.databases.build import make_database
 from q2_parannot.blast.databases.database import link_database
@@ -22,7 +23,7 @@ def folder(protein, tmp_path):
 def test_b12_a_link_copies_nothing(protein):
     assert [path.name for path in protein.linked.folder.iterdir()] == ["manifest.json"]
     assert len(protein.linked.layout().volumes) > 1
-    assert protein.linked.identity | {"sha256": ""} == protein.built.identity | {"sha256": ""}
+    assert replace(protein.linked.identity, sha256="") == replace(protein.built.identity, sha256="")
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,6 @@ import resource, sys
 from pathlib import Path
 from q2_parannot.blast.databases.build import SequenceFile, make_database
 resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
-print(make_database(SequenceFile(Path(sys.argv[1]), True), Path(sys.argv[2])).identity["sequences"])
+print(make_database(SequenceFile(Path(sys.argv[1]), True), Path(sys.argv[2])).identity.sequences)
 """
     assert run(sys.executable, "-c", script, dna.references.path, tmp_path).stdout == "70\n"

@@ -74,7 +74,7 @@ def test_b2_a_missing_repeated_or_unlike_task_fails_the_merge(dna, tmp_path):
     first, second = (
         search_shard(chunk, plan, dna.built, shard, new_folder(tmp_path)) for shard in (0, 1)
     )
-    second.manifest["blast"] = "9.9.9"
+    second.facts.blast = "9.9.9"
     for parts, message in [
         ([first], r"missing or repeated: 2\."),
         ([first, first, second], r"missing or repeated: 1\."),

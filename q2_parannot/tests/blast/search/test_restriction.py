@@ -36,7 +36,8 @@ def test_b4_b6_a_restricted_search_equals_one_of_a_smaller_database(
     # Like NCBI's own aliases, this one states the size of the whole database.
     copy = shutil.copytree(protein.prefix.parent, tmp_path / "copy")
     with (copy / "plain.pal").open("a") as alias:
-        alias.write("NSEQ {sequences}\nLENGTH {letters}\n".format(**protein.linked.identity))
+        whole = protein.linked.identity
+        alias.write(f"NSEQ {whole.sequences}\nLENGTH {whole.letters}\n")
     for database, shards in [
         (protein.built, 1),
         (link_database(copy / "plain", new_folder(tmp_path)), 4),

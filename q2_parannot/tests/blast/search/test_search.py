@@ -1,5 +1,6 @@
 import shutil
 import tempfile
+from dataclasses import replace
 
 import pytest
 
@@ -181,7 +182,7 @@ def test_bad_options_are_refused_up_front(options, message, dna, protein, tmp_pa
 
 def test_a_failing_or_missing_blast_is_reported(dna, tmp_path, monkeypatch):
     plan, [chunk] = plan_search(dna.query, dna.built, SearchOptions(), lambda: new_folder(tmp_path))
-    plan.manifest["search"]["options"]["word_size"] = 1
+    plan.facts.search.options = replace(plan.options, word_size=1)
     with pytest.raises(ProgramError, match=r"(?s)^blastn -task megablast.*status 1.*word_size"):
         search_shard(chunk, plan, dna.built, 0, new_folder(tmp_path))
     monkeypatch.setenv("PATH", "")
@@ -197,7 +198,7 @@ def test_b15_usage_reports_are_off_whatever_the_user_set(tmp_path, monkeypatch):
 def test_automatic_sizes_grow_with_the_job(dna, tmp_path):
     def grid(letters, **options):
         database = BlastDatabase(dna.built.folder)
-        database.identity["letters"] = letters
+        database.identity.letters = letters
         plan, chunks = plan_search(
             dna.query, database, SearchOptions(**options), lambda: new_folder(tmp_path)
         )

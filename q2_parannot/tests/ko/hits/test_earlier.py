@@ -8,7 +8,7 @@ from q2_parannot.ko.example_data import write_example_proteins
 from q2_parannot.ko.hits import files as hit_files
 from q2_parannot.ko.hits.earlier import check_reusable, interleaved
 from q2_parannot.ko.kofam.subset import filter_database
-from q2_parannot.ko.rules import Coverage
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.tests.ko.support import calls, search
 from q2_parannot.tests.support import new_folder
 
@@ -18,25 +18,25 @@ def contents(hits):
     return rows, hits.manifest["search"], hits.manifest["input"], calls(hits, rule="top-hit")
 
 
-@pytest.mark.parametrize("coverage", [None, Coverage()])
+@pytest.mark.parametrize("coverage", [None, SearchDepth()])
 def test_adding_and_dropping_samples_equals_starting_again(
-    coverage, sample_folder, database, tmp_path, monkeypatch
+    depth, sample_folder, database, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(hit_files, "_GROUP_ROWS", 3)
     [proteome] = write_example_proteins(new_folder(tmp_path)).iterdir()
     fusions, families = sample_folder / "1.10.fasta", sample_folder / "001.faa"
-    earlier = search([fusions, proteome], database, tmp_path, coverage)
+    earlier = search([fusions, proteome], database, tmp_path, depth)
     # Of the families' 17 proteins, one is among the fusions and three are in the proteome.
     for files, searched in [([families, proteome], 13), ([fusions], 0)]:
-        added = search(files, database, tmp_path, coverage, chunk_size=5, earlier=earlier)
+        added = search(files, database, tmp_path, depth, chunk_size=5, earlier=earlier)
         assert added.manifest["proteins_searched"] == searched
-        assert contents(added) == contents(search(files, database, tmp_path, coverage))
+        assert contents(added) == contents(search(files, database, tmp_path, depth))
 
 
 def test_another_database_or_a_narrower_search_is_refused(sample_folder, database, tmp_path):
-    earlier = search([sample_folder / "1.10.fasta"], database, tmp_path, Coverage(0.8, 90))
-    check_reusable(earlier, database, Coverage())
-    for needed in (None, Coverage(0.7, 100), Coverage(1, 80)):
+    earlier = search([sample_folder / "1.10.fasta"], database, tmp_path, SearchDepth(0.8, 90))
+    check_reusable(earlier, database, SearchDepth())
+    for needed in (None, SearchDepth(0.7, 100), SearchDepth(1, 80)):
         with pytest.raises(InputError, match="narrower search"):
             check_reusable(earlier, database, needed)
     with pytest.raises(InputError, match="another database"):

@@ -114,7 +114,7 @@ def test_real_genes_in_code_4_are_counted_and_warned_about(data, tmp_path, caplo
         records, _ = split_proteins(
             GeneSetList([classify(path)]), code, 9999, lambda: new_folder(tmp_path)
         )
-        return records.samples[0]["records_with_inner_stops"]
+        return records.samples[0].records_with_inner_stops
 
     assert interrupted(4) == 0
     assert not caplog.text

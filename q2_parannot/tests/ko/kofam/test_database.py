@@ -82,7 +82,7 @@ def test_kos_that_cannot_be_assessed_are_reported(kofam_folder, tmp_path, caplog
 
 def test_the_checksum_follows_content_not_form(source, database, tmp_path):
     def checksum():
-        return import_kofam(source, new_folder(tmp_path)).identity["sha256"]
+        return import_kofam(source, new_folder(tmp_path)).identity.sha256
 
     edit(
         source / "ko_list",
@@ -94,7 +94,7 @@ def test_the_checksum_follows_content_not_form(source, database, tmp_path):
     (source / "profiles/PF02826.hmm").rename(source / "profiles/any name.hmm")
     (source / "profiles/README").write_text("ignored")
     seen = [checksum()]
-    assert seen == [database.identity["sha256"]]
+    assert seen == [database.identity.sha256]
     edit(source / "ko_list", lambda text: text.replace(b"120.00", b"120.01"))
     seen.append(checksum())
     edit(source / "profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"2.51605", 1))

@@ -48,7 +48,7 @@ def test_outputs(whole, database):
         ["=fusion", 3, "LuxC", "domain"],
         ["=fusion", 3, "KR", "full"],
     ]
-    checksum = database.identity["sha256"]
+    checksum = database.identity.sha256
     with whole.ko_table.view(BIOMV210Format).open() as hdf5:
         assert checksum in hdf5.attrs["id"]
     hits = whole.hits.view(KofamHitsDirFmt).read().manifest

@@ -9,12 +9,12 @@ from pyhmmer.plan7 import Pipeline
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.hits.files import HITS_FILE
-from q2_parannot.ko.hits.run import gather_hits
+from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.inputs.gene_sets import GeneSet, GeneSetList, classify
 from q2_parannot.ko.inputs.records import RECORDS_FILE
 from q2_parannot.ko.inputs.split import split_proteins
 from q2_parannot.ko.kofam.subset import filter_database
-from q2_parannot.ko.rules import Coverage, Rule
+from q2_parannot.ko.rules import Rule, SearchDepth
 from q2_parannot.ko.search import chunk as search_module
 from q2_parannot.ko.search import scoring
 from q2_parannot.ko.search.chunk import search_chunk
@@ -54,17 +54,17 @@ def test_splitting_keeps_every_record_and_each_protein_once(tmp_path_factory, sa
     ]
 
 
-@pytest.mark.parametrize("coverage", [None, Coverage()])
+@pytest.mark.parametrize("coverage", [None, SearchDepth()])
 def test_hits_ignore_chunks_blocks_and_threads(
-    coverage, sample_folder, database, tmp_path, monkeypatch
+    depth, sample_folder, database, tmp_path, monkeypatch
 ):
     files = list(sample_folder.iterdir())
-    whole = hit_rows(search(files, database, tmp_path, coverage))
+    whole = hit_rows(search(files, database, tmp_path, depth))
     assert len(whole) > 14
     for chunk_size, threads in [(1, 1), (7, 1), (7, 3)]:
-        assert hit_rows(search(files, database, tmp_path, coverage, chunk_size, threads)) == whole
+        assert hit_rows(search(files, database, tmp_path, depth, chunk_size, threads)) == whole
     monkeypatch.setattr(search_module, "BLOCK_RESIDUES", 500)
-    assert hit_rows(search(files, database, tmp_path, coverage)) == whole
+    assert hit_rows(search(files, database, tmp_path, depth)) == whole
 
 
 def test_files_have_parallel_kofamscans_columns(sample_folder, database, tmp_path):
@@ -82,7 +82,7 @@ def test_files_have_parallel_kofamscans_columns(sample_folder, database, tmp_pat
         ],
         ["sample_id string", "sequence_header string", "sequence_hash string"],
     ]
-    stamp = {b"hash_algorithm": b"sha256", b"kofam_sha256": database.identity["sha256"].encode()}
+    stamp = {b"hash_algorithm": b"sha256", b"kofam_sha256": database.identity.sha256.encode()}
     assert [schema.metadata for schema in schemas] == [stamp, stamp]
     assert {row["threshold"] for row in hit_rows(hits) if row["KO"] == "Thioesterase"} == {None}
 
@@ -112,7 +112,7 @@ def test_fast_finds_the_calls_of_fragments_repeats_and_distant_members(rule, dat
     files = [write_fasta(tmp_path / "a.faa", enumerate(proteins))]
     expected = calls(search(files, database, tmp_path), **rule)
     assert len(expected) > 30
-    assert calls(search(files, database, tmp_path, Rule(**rule).coverage), **rule) == expected
+    assert calls(search(files, database, tmp_path, Rule(**rule).depth), **rule) == expected
 
 
 def test_the_shortest_and_longest_proteins_are_searched(database, tmp_path):
@@ -120,8 +120,8 @@ def test_the_shortest_and_longest_proteins_are_searched(database, tmp_path):
     member = family_member(next(database.hmms()), rng)
     longest = "".join(rng.choices(AMINO_ACIDS, k=100_000 - len(member))) + member
     files = [write_fasta(tmp_path / "a.faa", [("one", "M"), ("stop", "*"), ("longest", longest)])]
-    for coverage in (None, Coverage()):
-        found = calls(search(files, database, tmp_path, coverage))
+    for depth in (None, SearchDepth()):
+        found = calls(search(files, database, tmp_path, depth))
         assert [(call["sequence_id"], call["KO"]) for call in found] == [("longest", "KR")]
 
 

@@ -78,7 +78,7 @@ def test_the_quick_search_finds_what_the_plain_one_admits(cutoffs, length, tmp_p
     )
     database = make_database(references, new_folder(tmp_path))
     queries = SequenceFile(write_fasta(tmp_path / "q.fa", [("q", query)]), True)
-    options = cutoffs.search_options([Query(length)], database.identity["letters"], 1000)
+    options = cutoffs.search_options([Query(length)], database.identity.letters, 1000)
     assert options.word_size > 20 and options.evalue < 1e-20
     quick, plain = (
         search(queries, database, tmp_path, **options)
