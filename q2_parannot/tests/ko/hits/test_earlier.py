@@ -18,7 +18,7 @@ def contents(hits):
     return rows, hits.manifest["search"], hits.manifest["input"], calls(hits, rule="top-hit")
 
 
-@pytest.mark.parametrize("coverage", [None, SearchDepth()])
+@pytest.mark.parametrize("depth", [None, SearchDepth()])
 def test_adding_and_dropping_samples_equals_starting_again(
     depth, sample_folder, database, tmp_path, monkeypatch
 ):

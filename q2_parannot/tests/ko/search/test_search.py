@@ -54,7 +54,7 @@ def test_splitting_keeps_every_record_and_each_protein_once(tmp_path_factory, sa
     ]
 
 
-@pytest.mark.parametrize("coverage", [None, SearchDepth()])
+@pytest.mark.parametrize("depth", [None, SearchDepth()])
 def test_hits_ignore_chunks_blocks_and_threads(
     depth, sample_folder, database, tmp_path, monkeypatch
 ):
