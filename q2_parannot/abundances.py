@@ -10,13 +10,19 @@ from scipy import sparse
 
 
 class Abundances(NamedTuple):
+    """A sparse table of features by samples."""
+
     features: Sequence[str]
     samples: Sequence[str]
     values: sparse.csr_matrix  # a row for each feature
 
     @classmethod
     def from_entries(cls, entries: pa.Table, samples: Sequence[str]) -> "Abundances":
-        """Entries are a feature, a sample and a value; repeats add up. Every sample is kept."""
+        """Build a table from three columns: a feature, a sample and a value.
+
+        Repeated entries add up, and features are sorted. Every one of `samples` is kept, even if it
+        has no entry.
+        """
         feature_of, sample_of, values = entries.columns
         features = pc.unique(feature_of).sort()
         places = (
@@ -28,20 +34,23 @@ class Abundances(NamedTuple):
         return cls(features.to_pylist(), samples, matrix)
 
     def totals(self) -> np.ndarray:
+        """Add up each sample's values."""
         return np.asarray(self.values.sum(axis=0)).ravel()
 
     def subset(self, kept: np.ndarray) -> "Abundances":
+        """Keep the features for which the mask `kept` is true."""
         rows = np.flatnonzero(kept).tolist()
         return Abundances([self.features[row] for row in rows], self.samples, self.values[rows])
 
     def observed(self) -> "Abundances":
+        """Drop the features that are zero in every sample."""
         return self.subset(np.asarray(self.values.sum(axis=1)).ravel() > 0)
 
     def without(self, feature: str) -> "Abundances":
         return self.subset(np.array([name != feature for name in self.features], bool))
 
     def shares(self) -> "Abundances":
-        """Each sample scaled to sum to 1, unless it has nothing."""
+        """Scale each sample to sum to 1. A sample that has nothing stays empty."""
         values = self.values.astype(float)
         values.eliminate_zeros()
         values.data /= self.totals()[values.indices]
@@ -49,4 +58,5 @@ class Abundances(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
+        """Whether every value is a whole number."""
         return not (self.values.data % 1).any()

@@ -16,7 +16,10 @@ class RunError(RuntimeError):
 
 
 def check_percentages(**values: float | None) -> None:
-    """Other plugins take these as fractions, and 0.97 percent would quietly admit everything."""
+    """Refuse a percentage that looks like a fraction: above 0, but no more than 1.
+
+    Other plugins take these as fractions, and 0.97 percent would quietly admit everything.
+    """
     for name, value in values.items():
         if value and value <= 1:
             raise InputError(
@@ -26,7 +29,7 @@ def check_percentages(**values: float | None) -> None:
 
 
 def first_few(names: Iterable[object], shown: int = 5) -> str:
-    """A list short enough for a message: "a, b, c, d, e and 7 more"."""
+    """Join names into a list short enough for a message: "a, b, c, d, e and 7 more"."""
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - shown:,} more" if len(texts) > shown else ""
     return ", ".join(texts[:shown]) + rest

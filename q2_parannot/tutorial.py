@@ -10,6 +10,7 @@ from .profiling import example_data as profiling
 
 
 def write_inputs(folder: Path) -> None:
+    """Write each of the tutorials' inputs into a new folder of its own under `folder`."""
     writers = {
         "kofam": [ko.write_example_kofam],
         "proteins": [ko.write_example_proteins],

@@ -16,12 +16,14 @@ _OFFLINE = {
 
 
 def run_blast(*command: object, cwd: Path, **environment: str) -> str:
+    """Run a program of BLAST+ with its use of the network turned off, and return its output."""
     package = "BLAST+ (ncbi-blast+ on Debian, blast in conda)"
     return run_program(command, package=package, cwd=cwd, environment=_OFFLINE | environment)
 
 
 @cache
 def blast_version() -> tuple[int, ...]:
+    """Find the version of the BLAST+ on PATH, refusing one older than OLDEST_VERSION."""
     said = run_blast("blastn", "-version", cwd=Path("/"))
     version = tuple(map(int, re.findall(r"\d+", said)[:3]))
     if version < OLDEST_VERSION:

@@ -34,12 +34,12 @@ def write_example_taxdump(folder: Path) -> Path:
 
 
 def write_example_references(folder: Path) -> Path:
-    """Two sequences that are nine tenths alike."""
+    """Write two sequences that are nine tenths alike."""
     return _write(folder, dict(zip(REFERENCE_TAXIDS, _relatives(), strict=True)))
 
 
 def write_example_queries(folder: Path) -> Path:
-    """A piece of each reference."""
+    """Write a piece of each reference, as a query."""
     return _write(
         folder, {f"asv{n}": sequence[100:300] for n, sequence in enumerate(_relatives(), 1)}
     )
@@ -51,7 +51,7 @@ def write_example_taxids(folder: Path) -> Path:
 
 
 def write_example_taxonomy(folder: Path) -> Path:
-    """What a classifier might have made of the queries."""
+    """Write the labels that a classifier might have given the queries."""
     write_rows(folder / "taxonomy.tsv", [("Feature ID", "Taxon"), *CLASSIFIED.items()])
     return folder / "taxonomy.tsv"
 

@@ -56,15 +56,17 @@ class BlastHits(StoredFolder[HitsFacts]):
         return self.facts.search.options
 
     def queries(self) -> pa.Table:
+        """Read a row for each query: `qseqid`, `qlen`, `subjects` and `ties_reach_limit`."""
         return pq.read_table(self.folder / QUERIES_FILE)
 
     def rows(self, columns: list[str]) -> Iterator[tuple]:
+        """Yield these columns of each alignment, in BLAST's order."""
         for table in row_groups(self.folder / HITS_FILE, columns):
             yield from rows_of(table)
 
 
 def write_tabular(hits: BlastHits, path: Path) -> None:
-    """As BLAST's `-outfmt "6 std stitle ssciname scomname"`."""
+    """Write the hits as BLAST's `-outfmt "6 std stitle ssciname scomname"` would."""
     with path.open("w", encoding="utf-8") as file:
         for row in hits.rows([*STANDARD, *_NAMING]):
             names = (" ".join(name.split("\t")) if name else "N/A" for name in row[12:])
@@ -72,7 +74,10 @@ def write_tabular(hits: BlastHits, path: Path) -> None:
 
 
 def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
-    """The twelve standard columns. A query without hits gets q2-feature-classifier's "*" row."""
+    """Write the hits in BLAST's twelve standard columns.
+
+    With `include_no_hits`, each query without hits gets q2-feature-classifier's "*" row at the end.
+    """
     with path.open("w", encoding="utf-8") as file:
         file.writelines("\t".join(_standard_fields(row)) + "\n" for row in hits.rows(STANDARD))
         if include_no_hits:
@@ -82,10 +87,12 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
 
 
 def no_hit_line(qseqid: str) -> str:
+    """Format the row by which q2-feature-classifier marks a query without hits."""
     return "\t".join([qseqid, "*", *"0" * 10]) + "\n"
 
 
 def _standard_fields(row: tuple) -> list[str]:
+    """Format the twelve standard columns of a row as BLAST prints them."""
     qseqid, sseqid, pident, *counts, evalue, bitscore = row
     return [
         qseqid,

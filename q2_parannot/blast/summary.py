@@ -24,6 +24,7 @@ _MOST_ROWS = 10_000
 
 
 def write_summary(hits: BlastHits, folder: Path) -> None:
+    """Write the report on a search into `folder`: index.html, its figures and its downloads."""
     best = pa.concat_tables([HITS_SCHEMA.empty_table().select(_COLUMNS), *_best_hits(hits)])
     write_rows(folder / "best-hits.tsv", [_COLUMNS, *rows_of(best)])
     write_tsv(hits.folder / QUERIES_FILE, folder / "queries.tsv")
@@ -67,7 +68,7 @@ def _taxa(restriction: Restriction | None) -> str:
 
 
 def _best_hits(hits: BlastHits) -> Iterator[pa.Table]:
-    """Each query's first row."""
+    """Yield tables of each query's first row, which is its best."""
     last = None
     for table in row_groups(hits.folder / HITS_FILE, _COLUMNS):
         queries = table["qseqid"].to_numpy()

@@ -22,9 +22,11 @@ class Record(NamedTuple):
         return self.header.split(maxsplit=1)[0]
 
     def error(self, path: Path, problem: str) -> InputError:
+        """Make an error that names the file and this record, for the caller to raise."""
         return InputError(f"{path}, record {self.number} ({self.id[:80]}): {problem}")
 
     def check_letters(self, path: Path, allowed: bytes, alphabet: str) -> None:
+        """Refuse any letter that is not `allowed`. `alphabet` is a phrase like "a nucleotide"."""
         if strays := self.sequence.translate(None, allowed):
             letter = strays.decode(errors="replace")[0]
             position = self.sequence.index(strays[:1]) + 1
@@ -79,7 +81,7 @@ class SequenceFile(NamedTuple):
     nucleotide: bool
 
     def records(self, stop_after: int | None = None) -> Iterator[Record]:
-        """As `read_fasta`, with every letter checked."""
+        """Stream the records as `read_fasta` does, checking every letter."""
         for record in read_fasta(self.path, stop_after):
             if self.nucleotide:
                 record.check_letters(self.path, NUCLEOTIDES, "a nucleotide")
@@ -89,4 +91,5 @@ class SequenceFile(NamedTuple):
 
 
 def format_record(header: str, sequence: bytes) -> bytes:
+    """Format a FASTA record, with its sequence on one line."""
     return b">%b\n%b\n" % (header.encode(), sequence)

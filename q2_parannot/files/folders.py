@@ -8,7 +8,7 @@ from .text import COMPRESSION_ENDINGS
 
 
 def files_like(folder: Path, pattern: str) -> list[Path]:
-    """Compressed or not."""
+    """List the visible files that match a glob pattern, compressed or not, sorted by name."""
     found = {
         path for ending in ("", *COMPRESSION_ENDINGS) for path in folder.glob(pattern + ending)
     }
@@ -16,6 +16,7 @@ def files_like(folder: Path, pattern: str) -> list[Path]:
 
 
 def only_file(folder: Path, pattern: str) -> Path | None:
+    """Find the one file that `files_like` matches, or None. Several are refused."""
     files = files_like(folder, pattern)
     if len(files) > 1:
         raise InputError(

@@ -8,7 +8,10 @@ from q2_parannot.errors import InputError
 
 
 def check_distinct(samples: Iterable[tuple]) -> None:
-    """`samples` are sorted, and each starts with its ID and its file."""
+    """Refuse two samples with one ID.
+
+    `samples` are sorted, and each starts with its ID and file.
+    """
     for (name, file, *_), (next_name, next_file, *_) in pairwise(samples):
         if name == next_name:
             raise InputError(

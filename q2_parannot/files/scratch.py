@@ -12,7 +12,7 @@ from pathlib import Path
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A folder under TMPDIR, or under `parent`, that is removed afterwards.
+    """Yield an empty folder under TMPDIR, or under `parent`, and remove it afterwards.
 
     If its process is killed outright, the next one on that machine removes it.
     """

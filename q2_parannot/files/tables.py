@@ -13,7 +13,10 @@ BATCH_ROWS = 65_536
 
 
 def batched(rows: Iterable[tuple], schema: pa.Schema, size: int = BATCH_ROWS) -> Iterator[pa.Table]:
-    """Rows as tables. Values are converted to their column's type, from text if need be."""
+    """Group rows into tables of up to `size` rows.
+
+    Values are converted to their column's type, from text if need be.
+    """
     rows = iter(rows)
     while batch := list(islice(rows, size)):
         columns = zip(zip(*batch, strict=True), schema.types, strict=True)
@@ -21,7 +24,7 @@ def batched(rows: Iterable[tuple], schema: pa.Schema, size: int = BATCH_ROWS) ->
 
 
 def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    """No row group spans two of the tables."""
+    """Stream tables into one Parquet file. No row group spans two of them, and none is empty."""
     with pq.ParquetWriter(path, schema, compression="zstd") as writer:
         for table in filter(len, tables):
             writer.write_table(table, BATCH_ROWS)
@@ -30,39 +33,42 @@ def write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> 
 def row_groups(
     path: Path, columns: list[str] | None = None, as_dictionaries: Collection[str] = ()
 ) -> Iterator[pa.Table]:
+    """Yield each row group of a Parquet file as a table, of all columns if `columns` is None."""
     with pq.ParquetFile(path, read_dictionary=as_dictionaries) as file:
         for group in range(file.num_row_groups):
             yield file.read_row_group(group, columns, use_threads=False)
 
 
 def rows_of(table: pa.Table) -> Iterator[tuple]:
+    """Iterate over a table's rows as tuples of Python values."""
     return zip(*(column.to_pylist() for column in table.columns), strict=True)
 
 
 def write_mappable(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    """An Arrow file, for a big table that is read at random."""
+    """Stream tables into an Arrow file for `mapped`. It suits a big table read at random."""
     with pa.ipc.new_file(str(path), schema) as writer:
         for table in tables:
             writer.write_table(table)
 
 
 def mapped(path: Path) -> pa.Table:
-    """Opens at once, and shares its memory with the other workers on a node."""
+    """Map an Arrow file into memory. It opens at once, and the workers on a node share it."""
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
 def write_tsv(parquet: Path, target: Path) -> None:
-    """A header and a line for each row. Missing values are empty."""
+    """Write a Parquet file as tab-separated text with a header. Missing values are empty."""
     rows = (row for table in row_groups(parquet) for row in rows_of(table))
     write_rows(target, chain([pq.read_schema(parquet).names], rows))
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    """Tab-separated text, with quotes only around cells that need them."""
+    """Write rows as tab-separated text, with quotes only around cells that need them."""
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, dialect="excel-tab", lineterminator="\n").writerows(rows)
 
 
 def repeated_values(column: pa.ChunkedArray) -> list:
+    """List the values that occur more than once in a column."""
     counts = column.value_counts()
     return counts.field("values").filter(pc.greater(counts.field("counts"), 1)).to_pylist()

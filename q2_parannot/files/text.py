@@ -19,7 +19,10 @@ def without_compression(file_name: str) -> str:
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number and without its line ending."""
+    """Yield each line that is not blank, with its number from 1 and without its line ending.
+
+    The file may be compressed. One that cannot be read as text raises InputError.
+    """
     try:
         with xopen(path, "rt", encoding="utf-8-sig", errors="backslashreplace", threads=0) as file:
             for number, line in enumerate(file, 1):
@@ -34,7 +37,11 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_table(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows of a table that has no fixed header, whichever separator it was saved with."""
+    """Yield the line number and fields of each row of a table that has no fixed header.
+
+    The separator may be a tab, a semicolon, a comma or spaces. Lines that start with "#", and empty
+    fields at the end of a row, are dropped.
+    """
     lines = ((number, line) for number, line in read_lines(path) if not line.startswith("#"))
     opening = list(islice(lines, 20))
     # The last of these is below any title.
@@ -50,7 +57,11 @@ def read_table(path: Path) -> Iterator[tuple[int, list[str]]]:
 def read_columns(
     path: Path, needed: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[tuple[int, list[str]]]:
-    """Some columns of each row below a header. An optional one that is not there is empty."""
+    """Yield the line number and chosen fields of each row below a table's header.
+
+    Fields come in the order of `needed` and then `optional`, whose names must be in lower case. An
+    optional column that is not there is empty.
+    """
     lines = read_lines(path)
     separator, header = _find_header(path, lines, needed)
     places = [header.index(name) if name in header else None for name in (*needed, *optional)]
@@ -71,6 +82,7 @@ def read_columns(
 def _find_header(
     path: Path, lines: Iterator[tuple[int, str]], columns: Sequence[str]
 ) -> tuple[str, list[str]]:
+    """Read `lines` as far as one that names all `columns`, and return its separator and names."""
     for _, line in lines:
         for separator in "\t,;|":
             header = _split(line.lstrip("#").lower(), separator)
@@ -89,7 +101,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def read_bytes(path: Path, size: int) -> Iterator[bytes]:
-    """A file's content, decompressed, in pieces of about `size`."""
+    """Yield a file's content, decompressed, in pieces of about `size` bytes."""
     try:
         with xopen(path, "rb", threads=0) as file:
             yield from iter(lambda: file.read(size), b"")

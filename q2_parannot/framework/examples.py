@@ -12,7 +12,7 @@ from q2_parannot.files.scratch import scratch_folder
 def imported(
     semantic_type: str, format_: str, write: Callable[[Path], Path]
 ) -> Callable[[], Artifact]:
-    """A factory that imports what `write` puts in a scratch folder."""
+    """Make a factory that imports what `write` puts in a scratch folder."""
 
     def factory() -> Artifact:
         with scratch_folder() as scratch:
@@ -22,6 +22,7 @@ def imported(
 
 
 def run(use: Any, action: str, outputs: list[str], prefix: str = "", **arguments: Any) -> Any:
+    """Call one of our actions in a usage example, naming each output `prefix` plus its name."""
     return use.action(
         use.UsageAction("parannot", action),
         use.UsageInputs(**arguments),

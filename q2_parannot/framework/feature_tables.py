@@ -23,7 +23,10 @@ def to_biom(table: Abundances) -> biom.Table:
 
 
 def stamped(table: Abundances, stamp: str) -> BIOMV210Format:
-    """A table whose ID names its database. Written here because q2-types would drop the ID."""
+    """Write a BIOM file whose table ID is `stamp`, which names the database behind it.
+
+    It is written here because q2-types would drop the ID.
+    """
     converted, file = to_biom(table), BIOMV210Format()
     converted.table_id = stamp
     with file.open() as hdf5:
@@ -32,9 +35,10 @@ def stamped(table: Abundances, stamp: str) -> BIOMV210Format:
 
 
 def to_taxonomy(labels: Mapping[str, str]) -> pd.Series:
+    """Turn each feature's label into the view that q2-types stores as FeatureData[Taxonomy]."""
     return pd.Series(labels, name="Taxon").rename_axis("Feature ID")
 
 
 def by_sample(table: pa.Table) -> pd.DataFrame:
-    """Indexed as Metadata wants it."""
+    """Convert a table with a `sample_id` column to a frame that is indexed as Metadata wants."""
     return table.to_pandas().set_index("sample_id").rename_axis("sample-id")

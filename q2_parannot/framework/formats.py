@@ -16,7 +16,7 @@ Format = TypeVar("Format")
 
 @contextmanager
 def _as_validation_error() -> Iterator[None]:
-    """`qiime tools import` shows a ValidationError as a message, and others as a crash."""
+    """Turn InputError into ValidationError, which `qiime tools import` shows without a crash."""
     try:
         yield
     except InputError as error:
@@ -24,12 +24,12 @@ def _as_validation_error() -> Iterator[None]:
 
 
 def location(view: Any) -> Path:
-    """A format's path as a plain one; QIIME 2's own kinds of path delete or refuse things."""
+    """Return a format's path as a plain one; QIIME 2's own paths delete or refuse things."""
     return Path(str(view))
 
 
 def written(format_: type[Format], write: Callable[[Path], object]) -> Format:
-    """A new file or folder of a format, filled by `write`."""
+    """Make a new file or folder of a format, and have `write` fill it."""
     view = format_()
     write(location(view))
     return view
@@ -38,7 +38,7 @@ def written(format_: type[Format], write: Callable[[Path], object]) -> Format:
 def converted(
     source: Any, format_: type[Format], convert: Callable[[Path, Path], object]
 ) -> Format:
-    """An import: `convert` reads the user's file or folder, and fills a new one."""
+    """Import a user's file or folder: `convert` is given its path, and a new one to fill."""
     with _as_validation_error():
         return written(format_, partial(convert, location(source)))
 
@@ -76,6 +76,7 @@ class NewFolders:
         return location(view)
 
     def claim(self, format_: Callable[..., Format], stored: StoredFolder) -> Format:
+        """Wrap a finished folder, which this object made, in its QIIME 2 format."""
         return format_(self._views[stored.folder].path, mode="r")
 
 

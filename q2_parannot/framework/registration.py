@@ -82,7 +82,7 @@ def register_stored_types(plugin: Plugin, formats_by_type: Mapping[Any, type]) -
 
 
 def _view(hint: Any) -> Any:
-    """A type hint as QIIME 2 wants it: bare classes, and a plain tuple for several outputs."""
+    """Simplify a type hint for QIIME 2: bare classes, and a plain tuple for several outputs."""
     if get_origin(hint) is tuple:
         return tuple(map(_view, get_args(hint)))
     return _view(get_args(hint)[0]) if get_args(hint) else hint  # list[X] and X | None

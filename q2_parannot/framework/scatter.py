@@ -19,7 +19,7 @@ Context = Any
 
 
 def action(ctx: Context, function: Callable) -> Callable[..., list[Any]]:
-    """A registered function as a step of a pipeline. Calling it waits for its outputs."""
+    """Wrap a registered function as a step of a pipeline. Calling it waits for its outputs."""
     if is_pipeline(function):  # whose own steps are the tasks
         submit = ctx.get_action("parannot", function.__name__)
         # A step cannot be resumed, or take a mixture, while its inputs are still promises.
@@ -39,6 +39,7 @@ def versions(program: str, version: str, reference_sha256: str | None = None) ->
 
 
 def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> list[list[Any]]:
+    """Run a method with each set of arguments, and return each task's outputs, in order."""
     submit = ctx.get_action("parannot", method.__name__)
     saved = saved_results(ctx)
 

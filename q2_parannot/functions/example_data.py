@@ -14,7 +14,7 @@ _DEPTHS = {"KR": 3, "LuxC": 1}
 
 
 def example_genes() -> dict[str, str]:
-    """A gene for the consensus of each of two example profiles."""
+    """Make a gene that codes for the consensus of each of two example profiles."""
     with scratch_folder() as scratch:
         profiles = write_example_kofam(scratch) / "profiles"
         genes = {}
@@ -40,7 +40,7 @@ def write_example_catalog(folder: Path) -> Path:
 
 
 def write_example_reads(folder: Path) -> Path:
-    """A FASTQ list of one sample, in which one gene is three times as deep as the other."""
+    """Write a FASTQ list of one sample, in which one gene is three times as deep as the other."""
     reads = (
         f"@{name}-{n}\n{bases[n % (len(bases) - 100) :][:100]}\n+\n{'I' * 100}\n"
         for name, bases in example_genes().items()

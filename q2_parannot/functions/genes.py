@@ -19,6 +19,7 @@ def describe_genes(fasta: Path, genetic_code: int, folder: Path) -> GeneCatalog:
 
 
 def select_genes(fasta: Path, ids: Collection[str], folder: Path) -> StoredGeneSets:
+    """Store the genes with these IDs in `folder`, as one sample that needs no more vetting."""
     with (folder / f"{ONLY_SAMPLE}.fna").open("wb") as file:
         file.writelines(
             format_record(record.header, record.sequence)

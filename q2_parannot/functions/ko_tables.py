@@ -20,7 +20,11 @@ class Assessable(NamedTuple):
 
 
 def ko_names(table: Abundances) -> list[str]:
-    """The features, with "ko:k00001" and "K00001: adh" spelt K00001. Refuses other tables."""
+    """List the table's features, with "ko:k00001" and "K00001: adh" spelt K00001.
+
+    Other features keep their names. A table that has such features and no KO, or that divides KOs
+    among taxa, is refused.
+    """
     matches = [re.match(r"(?i:ko:)?([Kk]\d{5})(?!\d)", name.strip()) for name in table.features]
     named = list(zip(matches, table.features, strict=True))
     if strata := [name for match, name in named if match and "|" in name]:

@@ -22,7 +22,15 @@ def collapse(
     multi_pathway: str,
     exclude_categories: Collection[str] = (),
 ) -> tuple[Abundances, dict[str, str]]:
-    """The pathway table, and the lineage of each of its features."""
+    """Add up a KO table by pathway. KOs that are in none go to NO_PATHWAY.
+
+    Args:
+        multi_pathway: "split" divides a KO among its pathways; otherwise each gets all of it.
+        exclude_categories: Categories or subcategories whose pathways are left out.
+
+    Returns:
+        The pathway table, and the lineage of each of its features.
+    """
     pathways_of: defaultdict[str, set[str]] = defaultdict(set, {UNANNOTATED: {UNANNOTATED}})
     lineages = {UNANNOTATED: "Unannotated", NO_PATHWAY: "In no pathway"}
     for member in _outside(memberships, exclude_categories):
@@ -42,6 +50,7 @@ def collapse(
 
 
 def _outside(memberships: list[Membership], categories: Collection[str]) -> list[Membership]:
+    """Drop the memberships in these categories or subcategories, refusing an unknown name."""
     known = {name.lower() for member in memberships for name in member[:2]}
     if unknown := [name for name in categories if name.lower() not in known]:
         broadest = dict.fromkeys(member.category for member in memberships)

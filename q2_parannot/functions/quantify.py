@@ -44,7 +44,11 @@ class KOStats(StoredFolder[KOStatsFacts]):
 
 
 class AnnotatedGenes:
-    """A table's genes, joined by ID to their lengths and KOs."""
+    """A table's genes, joined by ID to their lengths and KOs.
+
+    `multi_ko` says what a gene with several KOs gives them: "split" divides its value evenly,
+    "best" gives it to the first in rank, and "each" gives all of it to each.
+    """
 
     def __init__(self, table: Abundances, assignments: KOAssignments, multi_ko: str) -> None:
         self._table = table = table.observed()
@@ -62,11 +66,15 @@ class AnnotatedGenes:
         self._kos = calls["KO"].to_pylist() + [UNANNOTATED] * len(bare)
 
     def counts(self, keep_unannotated: bool) -> Abundances:
+        """Add up the genes' counts by KO. Whole numbers stay whole.
+
+        With `keep_unannotated`, the genes without a KO make up the feature UNANNOTATED.
+        """
         counts = regroup(self._table, self._rows, self._kos, self._splits, self._table.is_whole)
         return counts if keep_unannotated else counts.without(UNANNOTATED)
 
     def shares(self, keep_unannotated: bool) -> Abundances:
-        """Of the counts per base, since a longer gene draws more reads."""
+        """Work out each KO's share of the counts per base, as a longer gene draws more reads."""
         per_base = sparse.diags(1 / self._lengths) @ self._table.values
         depths = regroup(
             self._table._replace(values=per_base), self._rows, self._kos, self._splits, whole=False
@@ -74,7 +82,7 @@ class AnnotatedGenes:
         return (depths if keep_unannotated else depths.without(UNANNOTATED)).shares()
 
     def counts_by_species(self, catalog: GeneCatalog, keep_unannotated: bool) -> Abundances:
-        """Features are named "KO|species"."""
+        """Divide each KO's counts among its genes' species, as features named "KO|species"."""
         genes = catalog.genes
         genes = genes.filter(pc.is_in(genes["name"], self._ids))
         places = pc.index_in(self._ids, genes["name"].combine_chunks())
@@ -95,6 +103,7 @@ class AnnotatedGenes:
         return counts.subset(np.array(kept, bool))
 
     def write_stats(self, folder: Path) -> KOStats:
+        """Store how much of each sample is on genes with a KO, with none, and with several."""
         total, unannotated, several = (
             self._table.subset(genes).totals()
             for genes in (self._ko_counts >= 0, self._ko_counts == 0, self._ko_counts > 1)
@@ -123,7 +132,10 @@ class AnnotatedGenes:
 
 
 def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
-    """For each ID, the number of a record that has it."""
+    """Find, for each ID, the number of a record that has it.
+
+    An ID that was not annotated, or that names several different sequences, is refused.
+    """
     schema = pa.schema({"sequence_id": pa.string(), "sequence_hash": pa.string()})
     records = pa.Table.from_batches(
         (batch.select(schema.names) for batch in assignments.records()), schema
@@ -151,7 +163,10 @@ def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
 
 
 def _calls_of(ids: pa.Array, assignments: KOAssignments) -> pa.Table:
-    """Each `KO` and `rank` of each `row` of `ids`, once even if several samples have the gene."""
+    """Tabulate each `KO` and `rank` of each `row` of `ids`.
+
+    A gene's calls come once, even if several samples have the gene.
+    """
     calls = assignments.call_table("sequence_id", "KO", "rank")
     calls = calls.append_column("row", pc.index_in(calls["sequence_id"], ids)).drop_null()
     return calls.group_by(["row", "KO", "rank"], use_threads=False).aggregate([])

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 class Assembly(NamedTuple):
+    """One sample's FASTA file: the contigs of a metagenome, or of one genome."""
+
     sample_id: str
     path: Path
     is_genome: bool
@@ -67,6 +69,17 @@ def split_assemblies(
     chunk_bases: int,
     new_folder: Callable[[], Path],
 ) -> list[ContigChunk]:
+    """Check the samples' contigs, and deal them in order into chunks.
+
+    Args:
+        mode: Which samples Prodigal trains on: all ("single"), none ("meta") or genomes ("auto").
+            One under FEWEST_TRAINING_BASES is never trained on.
+        genetic_code: The code that was asked for, if any. It is refused unless every sample is
+            trained on.
+        chunk_bases: The size at which a chunk is closed. No contig is cut, nor a genome to train
+            on.
+        new_folder: Makes an empty folder for each chunk.
+    """
     trained = _to_train_on(assemblies, mode)
     untrained = [sample.sample_id for sample in assemblies if sample not in trained]
     if untrained and genetic_code is not None:
@@ -102,6 +115,7 @@ def split_assemblies(
 
 
 def _to_train_on(assemblies: Assemblies, mode: str) -> set[Assembly]:
+    """Choose the samples that `mode` trains on, leaving out with a warning those too small."""
     genomes = {s for s in assemblies if mode == "single" or (mode == "auto" and s.is_genome)}
     small = {
         genome

@@ -52,6 +52,10 @@ class ChunkGenes(StoredFolder[ChunkGenesFacts]):
 def call_chunk(
     chunk: ContigChunk, genetic_code: int | None, folder: Path, threads: int = 1
 ) -> ChunkGenes:
+    """Find the genes of a chunk's pieces, and store their proteins, bases and loci in `folder`.
+
+    `genetic_code` applies to the genomes that are trained on. None chooses 11 or 4 for each.
+    """
     pieces = []
     for number, piece in enumerate(chunk.pieces):
         contigs = chunk.contigs(piece)
@@ -93,6 +97,8 @@ def _find(
 
 
 def _in_genome(contigs: list[Record], code: int | None, threads: int) -> list[pyrodigal.Genes]:
+    """Train on a genome, and find each contig's genes. Without a `code`, try 11 and then 4."""
+
     def with_code(code: int) -> tuple[list[pyrodigal.Genes], float]:
         finder = pyrodigal.GeneFinder(mask=True)
         finder.train(*(contig.sequence for contig in contigs), translation_table=code)  # type: ignore[call-overload]
@@ -109,7 +115,10 @@ def _in_genome(contigs: list[Record], code: int | None, threads: int) -> list[py
 
 
 def _write_genes(found: Iterable[tuple[Record, pyrodigal.Genes]], stem: Path) -> int:
-    """Pyrodigal's own writers number the contigs, which would depend on the chunking."""
+    """Write the files `stem`.proteins, .genes and .loci, and return the number of genes.
+
+    Pyrodigal's own writers number the contigs, which would depend on the chunking.
+    """
     count, source = 0, f"pyrodigal_v{pyrodigal.__version__}"
     with (
         stem.with_suffix(".proteins").open("wb") as proteins,

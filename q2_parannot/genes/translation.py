@@ -9,7 +9,11 @@ GENETIC_CODES = (1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 25
 
 
 def translator(genetic_code: int) -> Callable[[bytes], bytes]:
-    """Frame 1, stops as "*", no special start codon, and any partial last codon dropped."""
+    """Make a function that translates a gene with one of NCBI's genetic codes.
+
+    It reads frame 1, writes stops as "*", treats no start codon specially, and drops any partial
+    last codon.
+    """
     if genetic_code not in GENETIC_CODES:
         raise InputError(f"Genetic code {genetic_code} is not one of {GENETIC_CODES}.")
     dna, code = easel.Alphabet.dna(), easel.GeneticCode(genetic_code)

@@ -84,18 +84,19 @@ class KOAssignments(RecordFolder[AssignmentsFacts]):
 
     @property
     def stamp(self) -> str:
-        """Names the database, for outputs that have no manifest."""
+        """A line that names the database, for outputs that have no manifest."""
         return self.facts.database.stamp
 
     def calls(self, *columns: str) -> Iterator[pa.Table]:
-        """By sample, record and rank."""
+        """Yield these columns of the calls as tables, ordered by sample, record and rank."""
         return row_groups(self.folder / ASSIGNMENTS_FILE, list(columns))
 
     def call_table(self, *columns: str) -> pa.Table:
+        """Read these columns of all the calls into one table."""
         return pq.read_table(self.folder / ASSIGNMENTS_FILE, columns=list(columns))
 
     def counts(self) -> Abundances:
-        """How many records of each sample carry each KO."""
+        """Count how many records of each sample carry each KO."""
         columns = ["KO", "sample_id"]
         schema = pa.schema({"KO": pa.string(), "sample_id": pa.string(), "KO_count": pa.int64()})
         parts = (
@@ -106,11 +107,17 @@ class KOAssignments(RecordFolder[AssignmentsFacts]):
         return Abundances.from_entries(entries, [sample.sample_id for sample in self.samples])
 
     def rows(self, *columns: str) -> Iterator[tuple]:
+        """Yield these columns of each call, in the order of `calls`."""
         for table in self.calls(*columns):
             yield from rows_of(table)
 
 
 def assign(hits: KOHits, rule: Rule, folder: Path) -> KOAssignments:
+    """Apply `rule` to the hits, and store the calls on every input record in `folder`.
+
+    Raises:
+        InputError: The hits are from a fast search that did not look as far down as the rule needs.
+    """
     if hits.depth:
         rule.check_covered_by(hits.depth)
     decided = ((hashes, rule.decide(rows, hits.thresholds)) for hashes, rows in hits.by_protein())

@@ -15,7 +15,7 @@ _PROFILE_FILES = ("KR", "LuxC", "PF02826", "RREFam", "Thioesterase")
 
 
 def write_example_kofam(folder: Path) -> Path:
-    """A folder laid out like KOfam."""
+    """Fill a folder with a `ko_list` and `profiles/`, laid out like KOfam."""
     (folder / "profiles").mkdir(parents=True)
     rows = ["knum\tthreshold\tscore_type\tdefinition"]
     for name in _PROFILE_FILES:
@@ -33,7 +33,7 @@ def write_example_kofam(folder: Path) -> Path:
 
 
 def write_example_proteins(folder: Path) -> Path:
-    """A folder with one sample: the 2,100 proteins of a bacterial genome."""
+    """Fill a folder with one sample: the 2,100 proteins of a bacterial genome."""
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(pyhmmer_data("seqs/938293.PRJEB85.HG003687.faa"), folder / "HG003687.faa")
     return folder

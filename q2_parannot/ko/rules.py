@@ -36,6 +36,16 @@ class SearchDepth(Facts):
 
 @dataclass(frozen=True)
 class Rule:
+    """The settings that decide which hits are calls.
+
+    The "threshold" rule calls every hit that reaches its KO's threshold, times `threshold_scale`.
+    The "top-hit" rule ignores thresholds, and calls each protein's hit of lowest E-value.
+
+    If `min_score` or `max_evalue` is None, top hits use the TOP_HIT_ default and thresholds have no
+    such limit. `rescue_fraction` and `no_threshold_fallback` apply, in that order, only to proteins
+    that have no call yet.
+    """
+
     rule: str = "threshold"
     threshold_scale: float = 1.0
     min_score: float | None = None
@@ -56,7 +66,7 @@ class Rule:
 
     @property
     def picks_top_hits(self) -> bool:
-        """If so, a KO needs no threshold to be called."""
+        """Whether a top hit can be a call, so that a KO needs no threshold to be called."""
         return self.rule == "top-hit" or self.no_threshold_fallback
 
     @property
@@ -68,6 +78,7 @@ class Rule:
         )
 
     def check_covered_by(self, searched: SearchDepth) -> None:
+        """Refuse the hits of a fast search that did not look as far down as this rule needs."""
         needed = self.depth
         if searched.covers(needed):
             return
@@ -92,7 +103,11 @@ class Rule:
     def passes_threshold(
         self, hits: np.ndarray, thresholds: np.ndarray, share: float = 1
     ) -> np.ndarray:
-        """KofamScan's mark. `thresholds` has one for each KO, or NaN."""
+        """Mark the HIT rows that reach `share` of their KO's scaled threshold, as KofamScan does.
+
+        They must also meet any `min_score` and `max_evalue`. `thresholds` has one for each KO, or
+        NaN.
+        """
         scaled = np.round(thresholds * self.threshold_scale * share, 5)
         passes = hits["score"] >= scaled[hits["ko"]]
         if self.max_evalue is not None:
@@ -102,7 +117,7 @@ class Rule:
         return passes
 
     def decide(self, hits: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        """The calls among all the hits of some proteins, by protein and then rank."""
+        """Turn all the HIT rows of some proteins into CALL rows, ordered by protein and rank."""
         if self.rule == "top-hit":
             return _ranked(_labelled(self._top_hits(hits), "top-hit"))
         calls = _labelled(hits[self.passes_threshold(hits, thresholds)], "threshold")
@@ -122,6 +137,7 @@ class Rule:
         return calls[calls["rank"] == 1] if self.best_only else calls
 
     def _top_hits(self, hits: np.ndarray) -> np.ndarray:
+        """Pick each protein's best hit within the cutoffs: by E-value, then score, then KO."""
         min_score, max_evalue = self._top_hit_cutoffs
         hits = hits.take(
             np.flatnonzero((hits["score"] >= min_score) & (hits["evalue"] <= max_evalue))
@@ -141,10 +157,12 @@ def _labelled(hits: np.ndarray, label: str) -> np.ndarray:
 
 
 def _fill_gaps(calls: np.ndarray, weaker: np.ndarray) -> np.ndarray:
+    """Add the `weaker` calls of the proteins that have none among `calls`."""
     return np.concatenate([calls, weaker[~np.isin(weaker["protein"], calls["protein"])]])
 
 
 def _ranked(calls: np.ndarray) -> np.ndarray:
+    """Sort each protein's calls by score, then E-value, then KO, and rank them from 1."""
     calls = calls[np.lexsort((calls["ko"], calls["evalue"], -calls["score"], calls["protein"]))]
     calls["rank"] = np.arange(len(calls)) - np.searchsorted(calls["protein"], calls["protein"]) + 1
     return calls

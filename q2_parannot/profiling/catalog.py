@@ -36,20 +36,24 @@ class CatalogFacts(Facts):
 
 
 class GeneCatalog(StoredFolder[CatalogFacts]):
+    """The length and species of each gene, and the genome length of each species."""
+
     FORMAT = "gene-catalog"
     VERSION = 1
 
     @property
     def genes(self) -> pa.Table:
+        """The `name`, `length` and `species` of each gene."""
         return mapped(self.folder / _GENES_FILE)
 
     @property
     def genome_lengths(self) -> dict[str, int]:
-        """Of the species that have one."""
+        """The genome length in bases of each species that has one."""
         return dict(rows_of(pq.read_table(self.folder / _SPECIES_FILE)))
 
 
 def import_catalog(source: Path, folder: Path) -> GeneCatalog:
+    """Check the *.matrix in `source`, and any *.list of species, and store them in `folder`."""
     matrix = only_file(source, "*.matrix")
     if matrix is None:
         raise InputError(f"{source} has no reference matrix, whose name must end in .matrix.")
@@ -68,7 +72,13 @@ def import_catalog(source: Path, folder: Path) -> GeneCatalog:
 def write_catalog(
     folder: Path, genes: Iterable[tuple[str, int, str]], source: Path, species_list: Path | None
 ) -> GeneCatalog:
-    """Each gene is a name, a length and a species, read from `source`."""
+    """Store a catalogue in `folder`.
+
+    Args:
+        genes: The name, length and species of each gene.
+        source: The file that they were read from, for messages.
+        species_list: A file of genome lengths. If None, each is the sum of the species' genes.
+    """
     digest = hashlib.sha256()
 
     def hashed() -> Iterator[tuple[str, int, str]]:
@@ -106,6 +116,7 @@ def write_catalog(
 
 
 def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:
+    """Read the genome lengths of these species from a list, warning of those that it lacks."""
     listed: dict[str, int] = {}
     for name, length, *_ in _data_rows(path, length_column=1, layout="species, genome length"):
         if name in species and listed.setdefault(name, int(length)) != int(length):
@@ -124,6 +135,7 @@ def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:
 
 
 def _data_rows(path: Path, length_column: int, layout: str) -> Iterator[list[str]]:
+    """Yield a table's rows below any title or header. `layout` names its columns, for messages."""
     started = False
     for number, fields in read_table(path):
         length = fields[length_column] if len(fields) > length_column else ""

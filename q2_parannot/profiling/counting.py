@@ -23,7 +23,7 @@ _PARAMETER_BEHIND = {
 
 @dataclass(frozen=True)
 class Filters:
-    """All are inclusive."""
+    """What an alignment must reach to be counted. One that is exactly at a limit passes."""
 
     min_read_length: int = 0
     min_mapq: int = 0
@@ -33,6 +33,8 @@ class Filters:
     mapq_exempt: str | None = None  # references with this in their name skip the MAPQ test
 
     def failures(self, alignments: pa.Table) -> dict[str, np.ndarray]:
+        """Mark, for each reason to drop an alignment, the rows that it applies to."""
+
         def below(column: str, limit: float) -> np.ndarray:
             return alignments[column].to_numpy() < limit
 
@@ -53,6 +55,8 @@ class Filters:
 
 
 class SampleCounts(NamedTuple):
+    """One sample's reads, after filtering."""
+
     sample_id: str
     fates: dict[str, int | None]  # where the sample's reads went; None if that is unknown
     counts: pa.Table  # `reads` on each `reference`
@@ -61,6 +65,13 @@ class SampleCounts(NamedTuple):
 
 
 def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
+    """Filter the alignments, and count each sample's remaining reads on each reference.
+
+    Samples keep their order. A read that fails several filters is put down to the first.
+
+    Raises:
+        InputError: The filters leave no read in any sample, or need MD tags that are not there.
+    """
     dropped: dict[str, Counter[str]] = {sample.sample_id: Counter() for sample in hits.samples}
     counts = dict.fromkeys(dropped, _COUNTS.empty_table())
     for alignments in hits.alignments(
@@ -102,7 +113,7 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
 
 
 def rows_in(names: pa.ChunkedArray, samples: list[SampleCounts]) -> list[np.ndarray]:
-    """For each sample, the row in `names` of each counted reference, or -1."""
+    """Find, for each sample, the row in `names` of each counted reference, or -1 if it has none."""
     references = pa.concat_tables(sample.counts for sample in samples)["reference"]
     seen = references.unique()
     # The few names seen are hashed, not the database's millions.
@@ -114,6 +125,7 @@ def rows_in(names: pa.ChunkedArray, samples: list[SampleCounts]) -> list[np.ndar
 
 
 def _check_something_is_left(results: list[SampleCounts], dropped: dict[str, Counter[str]]) -> None:
+    """Refuse a run in which the filters removed every read, and name those filters."""
     if any(len(sample.counts) for sample in results):
         return
     removed = sum(dropped.values(), Counter[str]())

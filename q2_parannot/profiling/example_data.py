@@ -40,7 +40,7 @@ def write_example_markers(folder: Path) -> Path:
 
 
 def write_example_reads(folder: Path) -> Path:
-    """A FASTQ list of one sample, in which alpha is three times as common as beta."""
+    """Write a FASTQ list of one sample, in which alpha is three times as common as beta."""
     reads = (
         f"@{name}-{n}\n{bases[15 * n :][:100]}\n+\n{'I' * 100}\n"
         for name, (species, bases) in GENES.items()

@@ -14,7 +14,7 @@ _CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]
 
 
 def write_merged_table(profiles: Profiles, path: Path) -> None:
-    """As MetaPhlAn's merge_metaphlan_tables.py."""
+    """Write marker profiles as one table, as MetaPhlAn's merge_metaphlan_tables.py does."""
     database, by_sample = _marker_database(profiles), _clades_by_sample(profiles)
     lineages = sorted({lineage for clades in by_sample.values() for lineage in clades})
     rows = (
@@ -28,7 +28,11 @@ def write_merged_table(profiles: Profiles, path: Path) -> None:
 
 
 def write_abundance_files(profiles: Profiles, folder: Path) -> None:
-    """SOAPMetaS's DEFAULT layout for markers; its DETAILED one, at both levels, for genes."""
+    """Write SOAPMetaS's .abundance files into `folder`.
+
+    A marker profile gets one for each sample, in the DEFAULT layout. A gene profile gets two, of
+    genes and of species, in the DETAILED layout.
+    """
     files: dict[str, list[tuple]] = {}
     if isinstance(profiles.facts, MarkerProfileFacts):
         for sample_id, clades in _clades_by_sample(profiles).items():
@@ -45,7 +49,10 @@ def write_abundance_files(profiles: Profiles, folder: Path) -> None:
 
 
 def write_cami(profiles: Profiles, path: Path) -> None:
-    """Version 0.10 of the format, with a section for each sample. Clades need a TaxID."""
+    """Write marker profiles in version 0.10 of the CAMI format, with a section for each sample.
+
+    Clades without a TaxID are left out, and so are strains.
+    """
     by_sample = _clades_by_sample(profiles)
     if _marker_database(profiles).metaphlan == 2:
         raise InputError("The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks.")
@@ -75,7 +82,7 @@ def _marker_database(profiles: Profiles) -> MarkerIdentity:
 
 
 def _clades_by_sample(profiles: Profiles) -> dict[str, dict[str, tuple[float, str]]]:
-    """Each clade's percentage and TaxIDs, highest ranks first."""
+    """Collect each sample's clades, with their percentages and TaxIDs, highest ranks first."""
     by_sample: dict[str, dict[str, tuple[float, str]]] = {
         sample_id: {} for sample_id in profiles.sample_ids
     }

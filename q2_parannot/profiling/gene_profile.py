@@ -15,6 +15,13 @@ from .profiles import GeneProfileFacts, Profiles, profile_rows, write_profiles
 
 
 def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder: Path) -> Profiles:
+    """Count the filtered hits by gene and by species, and store the profiles in `folder`.
+
+    An abundance is reads per base, of the gene or of the species' genome.
+
+    Raises:
+        InputError: A hit is on a sequence that the catalogue lacks, or the filters leave no read.
+    """
     samples = count_reads(hits, filters)
     genes, genome_lengths = catalog.genes, catalog.genome_lengths
     rows = rows_in(genes["name"], samples)
@@ -40,7 +47,10 @@ def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder
 def _profile(
     sample: SampleCounts, genes: pa.Table, genome_lengths: dict[str, int]
 ) -> tuple[dict[str, Any], list[pa.Table]]:
-    """`genes` has the length and species of each counted reference."""
+    """Work out one sample's statistics, and its rows by gene and by species.
+
+    `genes` has the length and species of each counted reference.
+    """
     genes = (
         genes.append_column("name", sample.counts["reference"])
         .append_column("reads", sample.counts["reads"])

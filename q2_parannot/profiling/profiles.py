@@ -53,11 +53,14 @@ ProfileFacts = GeneProfileFacts | MarkerProfileFacts
 
 
 class Profiles(StoredFolder[ProfileFacts]):
+    """Where each sample's reads went, and its profile at every level."""
+
     FORMAT = "read-profiles"
     VERSION = 1
 
     @property
     def stats(self) -> pa.Table:
+        """A row for each sample, with the number of its reads that met each fate."""
         return pq.read_table(self.folder / STATS_FILE)
 
     @property
@@ -65,17 +68,20 @@ class Profiles(StoredFolder[ProfileFacts]):
         return self.stats["sample_id"].to_pylist()
 
     def at(self, *levels: str) -> pa.Table:
+        """Read the rows of PROFILE_SCHEMA at these levels: ranks, "gene" or "marker"."""
         return pq.read_table(self.folder / PROFILE_FILE, filters=pc.field("level").isin(levels))
 
     def entries(self, level: str, value: str) -> pa.Table:
+        """Read the feature, the sample and the column named `value` of each row at a level."""
         return self.at(level).select(["feature", "sample_id", value])
 
     def table(self, level: str, value: str) -> Abundances:
+        """Build the feature table of one level, from "reads", "abundance" or "share"."""
         return Abundances.from_entries(self.entries(level, value), self.sample_ids)
 
 
 def profile_rows(sample_id: str, level: str | list[str], features: Any, **values: Any) -> pa.Table:
-    """Part of a profile; columns that are not given are null."""
+    """Build part of a sample's profile, a row for each feature. Columns not given are null."""
     count = len(features)
     levels = pa.repeat(level, count) if isinstance(level, str) else level
     given = {
@@ -92,7 +98,10 @@ def profile_rows(sample_id: str, level: str | list[str], features: Any, **values
 def write_profiles(
     folder: Path, samples: Iterable[tuple[Mapping[str, Any], list[pa.Table]]], facts: ProfileFacts
 ) -> Profiles:
-    """Each sample has a row of statistics, and the parts of its profile."""
+    """Store profiles in `folder`.
+
+    Each of `samples` is a row of statistics, and the parts of that sample's profile.
+    """
     stats = []
 
     def tables() -> Iterable[pa.Table]:

@@ -35,6 +35,7 @@ _MOST_ROWS = 20_000
 
 
 def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
+    """Write the report on the profiles into `folder`, with their composition at `rank`."""
     facts, stats, samples = profiles.facts, profiles.stats, profiles.sample_ids
     entries = profiles.entries(rank, "share")
     if rank != "species" and not len(entries):
@@ -127,6 +128,7 @@ def _draw_composition(
 
 
 def _name(lineage: str) -> str:
+    """Spell a lineage's last name for people: "g__G|s__G_alpha" becomes "G alpha"."""
     name = lineage.rpartition("|")[2]
     return (name[3:] if name[1:3] == "__" else name).replace("_", " ")
 

@@ -15,14 +15,17 @@ _FILTERS: dict[str, Any] = {
 
 
 def given(settings: Mapping[str, Any]) -> str:
-    """The settings that are in effect, as one line."""
+    """Word the settings that are in effect as one line, leaving out None, False and empty lists."""
     return ", ".join(
         f"{k} = {v}" for k, v in settings.items() if v is not False and v not in (None, [])
     )
 
 
 def write_report(folder: Path, template: str, **content: Any) -> None:
-    """`template` is a path within the package, and extends report/page.html."""
+    """Fill a template with `content`, and write it to `folder`/index.html.
+
+    `template` is a path within the package, and extends report/page.html.
+    """
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("q2_parannot", "."),
         autoescape=True,

@@ -37,7 +37,7 @@ _STYLE_IN_USE = threading.Lock()  # Matplotlib's settings are global, and tasks 
 
 @contextmanager
 def figure(path: Path, width: float, height: float) -> Iterator[mpl_axes.Axes]:
-    """Axes of a size in inches, saved on leaving with whatever room their labels need."""
+    """Yield axes of a size in inches, and then save them with whatever room their labels need."""
     with _STYLE_IN_USE, mpl_style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser, not Matplotlib, picks the fonts
         canvas = mpl_figure.Figure((width, height))
@@ -46,7 +46,7 @@ def figure(path: Path, width: float, height: float) -> Iterator[mpl_axes.Axes]:
 
 
 def labels(names: Iterable[str], longest: int = 48) -> list[str]:
-    """Names without what XML cannot hold, and cut in the middle if too long."""
+    """Make names fit to draw: without what XML cannot hold, and cut in the middle if too long."""
     plain = (re.sub("[\x00-\x1f\ufffe\uffff]", " ", name) for name in names)
     tail = longest // 4
     return [n if len(n) <= longest else f"{n[: longest - tail - 1]}…{n[-tail:]}" for n in plain]
@@ -58,7 +58,7 @@ def draw_shares(
     parts: Mapping[str, tuple[np.ndarray, str]],
     axis_label: str,
 ) -> None:
-    """Each sample's whole, divided among parts that each have an amount per sample and a colour.
+    """Draw each sample's whole, divided among parts that each have amounts by sample and a colour.
 
     Too many samples to name are drawn side by side, sorted by their first part.
     """
@@ -97,6 +97,7 @@ def draw_shares(
 
 
 def draw_counts(path: Path, counts: Sequence[tuple[str, int]], axis_label: str) -> None:
+    """Draw a labelled bar for each name and count, with the first at the top."""
     with figure(path, 3.2, 0.22 * len(counts) + 0.1) as axes:
         bars = axes.barh(range(len(counts)), [count for _, count in counts], color=ACCENT)
         axes.bar_label(bars, [f"{count:,}" for _, count in counts], padding=3, fontsize=8)
@@ -107,13 +108,13 @@ def draw_counts(path: Path, counts: Sequence[tuple[str, int]], axis_label: str) 
 
 
 def some_points(count: int) -> np.ndarray:
-    """The numbers of the points to draw: all, or the same random MOST_POINTS each time."""
+    """Choose which of `count` points to draw: all, or the same random MOST_POINTS each time."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, MOST_POINTS), replace=False))
 
 
 def draw_points(
     axes: mpl_axes.Axes, x: np.ndarray, y: np.ndarray, color: str, among: int
 ) -> object:
-    """Points get smaller and fainter the more there are in the figure."""
+    """Draw points, smaller and fainter the more there are (`among`) in the whole figure."""
     size, alpha = (14, 0.7) if among < 500 else (7, 0.4) if among < 5000 else (4, 0.2)
     return axes.scatter(x, y, size, color, alpha=alpha, linewidths=0, rasterized=among >= 500)

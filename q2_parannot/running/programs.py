@@ -18,7 +18,16 @@ from q2_parannot.errors import ProgramError
 def program_output(
     command: Sequence[object], *, package: str, cwd: Path, environment: Mapping[str, str] = {}
 ) -> Iterator[IO[bytes]]:
-    """Run a program from `package`, for the caller to read its output to the end."""
+    """Run a program, and yield its output for the caller to read to the end.
+
+    Args:
+        package: What to tell the user to install if the program is missing.
+        environment: Variables to set, on top of this process's own.
+
+    Raises:
+        ProgramError: The program is not on PATH, or it failed.
+        OSError: It failed, and the disk of `cwd` is full.
+    """
     arguments = list(map(str, command))
     if not shutil.which(arguments[0]):
         raise ProgramError(f"{arguments[0]} is not on PATH. Install {package}.")
@@ -51,6 +60,6 @@ def program_output(
 def run_program(
     command: Sequence[object], *, package: str, cwd: Path, environment: Mapping[str, str] = {}
 ) -> str:
-    """The same, for a program that prints little."""
+    """Run a program that prints little, as `program_output` does, and return what it printed."""
     with program_output(command, package=package, cwd=cwd, environment=environment) as output:
         return output.read().decode(errors="replace")

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def finished(result: Any) -> Future:
+    """Wrap a result in a future that is already done."""
     future: Future = Future()
     future.set_result(result)
     return future
@@ -33,7 +34,16 @@ def finished(result: Any) -> Future:
 def run_tasks(
     name: str, starts: Sequence[Callable[[], Future]], is_reused: Callable[[Any], bool]
 ) -> list[Any]:
-    """Each task's result, in order. `is_reused` knows the results of an earlier run."""
+    """Start every task, report progress on stderr, and return the results in order.
+
+    Args:
+        name: What progress lines and messages call the tasks.
+        starts: For each task, a function that submits it. It is called again if the worker dies.
+        is_reused: Says whether a result was left by an earlier run.
+
+    Raises:
+        RunError: A task lost its worker ATTEMPTS times, or a disk is full.
+    """
     results = {}
     ended: queue.SimpleQueue[tuple[int, int, Future]] = queue.SimpleQueue()
 
@@ -68,7 +78,7 @@ def run_tasks(
 
 
 class _Progress:
-    """Whole lines, as they mostly end up in a job's log."""
+    """A count of finished tasks, reported in whole lines as it mostly ends up in a job's log."""
 
     def __init__(self, name: str, total: int) -> None:
         self._name, self._total = name, total

@@ -15,13 +15,17 @@ _ALLOCATIONS = ("SLURM_CPUS_ON_NODE", "NCPUS", "PBS_NUM_PPN", "NSLOTS", "GALAXY_
 
 
 def available_cpus() -> int:
-    """This task's share of the CPUs that its job was given, which may be few of the node's."""
+    """Count this task's share of the CPUs that its job was given.
+
+    Those may be few of the node's.
+    """
     bound = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(_counts(["PARSL_WORKER_COUNT"]), default=1)
     return max(1, min([bound or 1, *_counts(_ALLOCATIONS)]) // workers)
 
 
 def _counts(variables: Iterable[str]) -> list[int]:
+    """Read those of the environment variables that hold a positive whole number."""
     values = (os.environ.get(name, "") for name in variables)
     return [int(value) for value in values if value.isdecimal() and int(value)]
 
@@ -29,7 +33,10 @@ def _counts(variables: Iterable[str]) -> list[int]:
 def threaded_map(
     work: Callable[[Item], Outcome], items: Iterable[Item], threads: int
 ) -> Iterator[Outcome]:
-    """`map` on threads (0: one per CPU), reading only a little ahead of the work."""
+    """Yield `work` of each item in order, on so many threads (0: one for each available CPU).
+
+    Items are read only a little ahead of the work.
+    """
     threads = threads or available_cpus()
     if threads == 1:
         yield from map(work, items)

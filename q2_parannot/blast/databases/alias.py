@@ -23,7 +23,11 @@ class Size(Facts):
 def write_alias(
     folder: Path, layout: Layout, taxids: np.ndarray | None = None, settings: Mapping[str, int] = {}
 ) -> None:
-    """Programs run in `folder` can then open the database, or just these taxa, as ALIAS."""
+    """Write an alias by which programs run in `folder` can open the database as ALIAS.
+
+    With `taxids`, it shows only the records of exactly those taxa. Each of `settings` becomes a
+    line of the alias file.
+    """
     lines = [f'DBLIST "{layout.prefix}"', *(f"{key} {value}" for key, value in settings.items())]
     lists = dict(layout.list_filters)
     if taxids is not None:
@@ -40,7 +44,10 @@ def write_alias(
 
 
 def measure(folder: Path, layout: Layout, taxids: np.ndarray | None = None) -> Size:
-    """The size on which BLAST would base its statistics."""
+    """Measure the database, or its records of `taxids`, as BLAST would for its statistics.
+
+    `folder` is scratch space, and any alias in it is replaced.
+    """
     write_alias(folder, layout, taxids)
     said = _blastdbcmd(folder, layout, "-info")
     counts = re.findall(r"([\d,]+) sequences; ([\d,]+) total", said)[-1]
@@ -48,14 +55,17 @@ def measure(folder: Path, layout: Layout, taxids: np.ndarray | None = None) -> S
 
 
 def taxids_present(folder: Path, layout: Layout) -> np.ndarray:
-    """Ascending, and with 0 if some records have no TaxID."""
+    """List the database's TaxIDs in ascending order, with 0 if some records have none."""
     write_alias(folder, layout)
     lines = _blastdbcmd(folder, layout, "-tax_info", "-outfmt", "%T").splitlines()
     return np.unique(np.array([line for line in lines if line.isdecimal()], np.int64))
 
 
 def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
-    """As searches name them: by accession or, if IDs were not parsed, the title's first word."""
+    """Yield each record's ID as searches report it.
+
+    That is its accession or, if the database's IDs were not parsed, the first word of its title.
+    """
     write_alias(folder, layout)
     _blastdbcmd(folder, layout, "-entry", "all", "-outfmt", "%a %t", "-out", "ids")
     for _, line in read_lines(folder / "ids"):

@@ -29,9 +29,17 @@ from .layout import read_layout
 def make_database(
     sequences: SequenceFile, folder: Path, taxids: Mapping[str, str] | None = None
 ) -> BlastDatabase:
-    """`taxids` gives each ID its TaxIDs as text: one, several joined by ";", or none.
+    """Build a BLAST database of `sequences` in `folder`.
 
-    BLAST sees only IDs of ours, since it refuses or rewrites many that people use.
+    BLAST sees only IDs of ours, since it refuses or rewrites many that people use. The IDs and
+    titles as given are stored beside the database.
+
+    Args:
+        taxids: For each sequence's ID, its TaxIDs as text: one, several joined by ";", or none.
+
+    Raises:
+        InputError: There is no sequence, or `taxids` lacks one or holds a malformed TaxID.
+        ProgramError: makeblastdb failed, or lost sequences or TaxIDs.
     """
     digest = hashlib.sha256()
     unmapped = []
@@ -80,6 +88,7 @@ def make_database(
 
 
 def _taxids_of(record: Record, taxids: Mapping[str, str]) -> list[int] | None:
+    """Look up a record's distinct TaxIDs, other than 0. Return None if it is not listed."""
     # Maps written for makeblastdb name "sp|P12345|NAME" by its accession.
     key = next((key for key in [record.id, *record.id.split("|")[1:2]] if key in taxids), None)
     if key is None:
@@ -113,7 +122,7 @@ def _makeblastdb(scratch: Path, folder: Path, nucleotide: bool, count: int) -> N
 
 @contextmanager
 def _without_spaces(folder: Path) -> Iterator[Path]:
-    """Another name for a folder, as makeblastdb cuts its output path at a space."""
+    """Yield a name for `folder` that has no space, as makeblastdb cuts its output path at one."""
     if " " not in str(folder.absolute()):
         yield folder.absolute()
         return

@@ -32,6 +32,8 @@ class DatabaseIdentity(Facts):
 
 
 class Link(Facts):
+    """Where a linked database lies, and a checksum of its files' timestamps when it was linked."""
+
     path: str
     timestamps: str
 
@@ -43,6 +45,8 @@ class DatabaseFacts(Facts, omit_defaults=True):
 
 
 class BlastDatabase(StoredFolder[DatabaseFacts]):
+    """A database that we built, with its files, or a link to one that lies elsewhere."""
+
     FORMAT = "blast-database"
     VERSION = 1
 
@@ -56,10 +60,11 @@ class BlastDatabase(StoredFolder[DatabaseFacts]):
 
     @cached_property
     def subjects(self) -> pa.Table | None:
-        """In a built database, the ID and title behind each of BLAST's subject-<row>-0."""
+        """The ID and title behind each of BLAST's subject-<row>-0, or None if it is linked."""
         return None if self.facts.link else mapped(self.folder / SUBJECTS_FILE)
 
     def subject_ids(self) -> Iterator[str]:
+        """Yield the ID of each record, as hits name it."""
         if self.subjects is not None:
             yield from (name for batch in self.subjects["id"].chunks for name in batch.to_pylist())
             return
@@ -67,7 +72,7 @@ class BlastDatabase(StoredFolder[DatabaseFacts]):
             yield from subject_ids(scratch, self.layout())
 
     def layout(self) -> Layout:
-        """The database's files, once they are known to be those that were linked."""
+        """Find the database's files, refusing a linked one that has gone or changed."""
         link = self.facts.link
         if link is None:
             return read_layout(quotable(self.folder.absolute() / BUILT_NAME), self.nucleotide)
@@ -90,7 +95,12 @@ class BlastDatabase(StoredFolder[DatabaseFacts]):
 
 
 def link_database(path: Path, folder: Path, molecule: str | None = None) -> BlastDatabase:
-    """`path` is what BLAST's -db would take, or the database's alias or index file."""
+    """Record in `folder` where an existing database lies, and its fingerprint. Nothing is copied.
+
+    Args:
+        path: What BLAST's -db would take, or the database's alias or index file.
+        molecule: One of MOLECULES. It is needed only if databases of both kinds have that name.
+    """
     path = path.expanduser()
     prefix = quotable(path.parent.resolve() / re.sub(r"\.[np](al|in)$", "", path.name))
     found = [
@@ -118,6 +128,7 @@ def link_database(path: Path, folder: Path, molecule: str | None = None) -> Blas
 
 
 def identify(layout: Layout, sha256: str) -> DatabaseIdentity:
+    """Measure a database, and return its identity under the given checksum."""
     with scratch_folder() as scratch:
         size = measure(scratch, layout)
     molecule = "nucleotide" if layout.nucleotide else "protein"
@@ -125,6 +136,7 @@ def identify(layout: Layout, sha256: str) -> DatabaseIdentity:
 
 
 def quotable(prefix: Path) -> Path:
+    """Return `prefix` unchanged, or refuse it if an alias file could not quote it."""
     if re.search(r'["\r\n]', str(prefix)):
         raise InputError(
             f"BLAST cannot open {str(prefix)!r}: its path has a double quote or a line break."

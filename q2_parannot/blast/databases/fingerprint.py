@@ -10,7 +10,7 @@ _MOST_BLOCKS = 256  # so files of up to 16 MiB are read whole
 
 
 def fingerprint(files: Iterable[Path]) -> str:
-    """SHA-256 of each file's name and size, and of blocks spread evenly through it."""
+    """Compute one SHA-256 of each file's name, its size, and blocks spread evenly through it."""
     digest = hashlib.sha256()
     for path in sorted(files):
         size = path.stat().st_size
@@ -24,7 +24,10 @@ def fingerprint(files: Iterable[Path]) -> str:
 
 
 def timestamps(files: Iterable[Path]) -> str:
-    """Costs no reading. While this stays the same, no file has been written or replaced."""
+    """Compute one SHA-256 of the files' sizes and times, without reading them.
+
+    While it stays the same, no file has been written or replaced.
+    """
     stats = [
         (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in map(os.stat, sorted(files))
     ]

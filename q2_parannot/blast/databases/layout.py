@@ -16,6 +16,8 @@ _FILE_FILTERS = (*LIST_FILTERS, "GILIST", "TILIST", "OIDLIST")
 
 
 class Volume(NamedTuple):
+    """The size and format version of one volume, as its index file gives them."""
+
     sequences: int
     letters: int
     version: int
@@ -23,6 +25,8 @@ class Volume(NamedTuple):
 
 @dataclass
 class Layout:
+    """The volumes and files of the database named `prefix`, and any lists that limit it."""
+
     prefix: Path
     nucleotide: bool
     volumes: dict[Path, Volume] = field(default_factory=dict)
@@ -34,9 +38,11 @@ class Layout:
         return all(volume.version >= 5 for volume in self.volumes.values())
 
     def file(self, prefix: Path, ending: str) -> Path:
+        """Name one of this molecule's files: the ending "in" gives `prefix`.nin or .pin."""
         return Path(f"{prefix}.{'n' if self.nucleotide else 'p'}{ending}")
 
     def require(self, path: Path, size: int = 1) -> Path:
+        """Add a file to `files` and return it, refusing one missing or under `size` bytes."""
         if not path.is_file() or path.stat().st_size < size:
             raise _incomplete(path, "is cut short" if path.is_file() else "is missing")
         self.files.add(path)
@@ -57,6 +63,7 @@ def _incomplete(path: Path, problem: str) -> InputError:
 
 
 def _add(layout: Layout, prefix: Path, aliases_above: tuple[Path, ...]) -> None:
+    """Add the volume named `prefix` to the layout or, if that is an alias, all that it lists."""
     alias = layout.file(prefix, "al")
     # An alias may list the volume that has its own name.
     if not alias.is_file() or alias in aliases_above:
@@ -83,6 +90,7 @@ def _add(layout: Layout, prefix: Path, aliases_above: tuple[Path, ...]) -> None:
 
 
 def _read_volume(layout: Layout, prefix: Path) -> Volume:
+    """Read a volume's index file, and check the volume's other files against it."""
     index = layout.require(layout.file(prefix, "in"))
     try:
         with index.open("rb") as file:
@@ -110,7 +118,7 @@ def _read_volume(layout: Layout, prefix: Path) -> Volume:
 
 
 def _add_lookup_files(layout: Layout, lookup: Path) -> None:
-    """Version 5 keeps the IDs and TaxIDs of all volumes in one set of files."""
+    """Add the one set of files in which version 5 keeps the IDs and TaxIDs of all volumes."""
     layout.require(lookup)
     for ending in ("ot", "tf", "to"):
         layout.require(layout.file(lookup.with_suffix(""), ending))

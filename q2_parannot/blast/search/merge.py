@@ -24,6 +24,13 @@ def gather_hits(
     taxdump: Taxdump | None,
     folder: Path,
 ) -> BlastHits:
+    """Merge the hits of every task, and store each query's best `max_targets` subjects in `folder`.
+
+    Subjects get back their own IDs and, if there is a `taxdump`, the names of their taxa.
+
+    Raises:
+        InputError: A task is missing or repeated, or the tasks ran different releases of BLAST.
+    """
     versions = [plan.facts.search.blast, *(part.facts.blast for part in parts)]
     parts = in_chunk_order(parts, versions)
     queries = plan.queries.combine_chunks()
@@ -55,9 +62,10 @@ def gather_hits(
 
 
 def merged(shards: list[Iterator[pa.Table]]) -> Iterator[pa.Table]:
-    """Tables of whole queries in BLAST's order, with each subject's `rank` from 1.
+    """Merge the shards' rows into tables of whole queries, in BLAST's order.
 
-    The shards are in database order. Only a batch or two of each is held at a time.
+    Each subject gets a `rank`, from 1. The shards must be in database order. Only a batch or two of
+    each is held at a time.
     """
     held = [SHARD_SCHEMA.empty_table() for _ in shards]
     # The query that each shard has been read as far as; more of its rows may follow.
@@ -76,6 +84,7 @@ def merged(shards: list[Iterator[pa.Table]]) -> Iterator[pa.Table]:
 
 
 def _in_order(tables: list[pa.Table]) -> pa.Table:
+    """Sort one table from each shard into BLAST's order, and add each subject's `rank`."""
     rows = pa.concat_tables(tables)
     shard = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
     query, place, evalue, score = (
@@ -93,7 +102,12 @@ def _in_order(tables: list[pa.Table]) -> pa.Table:
 
 
 def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
-    """The rows of each query's best subjects, and the queries whose next subject is as good."""
+    """Keep the rows of each query's best `limit` subjects.
+
+    Returns:
+        Those rows, and the numbers of the queries whose first dropped subject scored as well as the
+        last one kept.
+    """
     query, rank, score = (rows[name].to_numpy() for name in ("query", "rank", "rank_score"))
     first_dropped = np.flatnonzero((rank[1:] == limit + 1) & (rank[:-1] == limit)) + 1
     return rows.filter(rank <= limit), query[
@@ -104,6 +118,7 @@ def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
 def _as_hits(
     rows: pa.Table, queries: pa.Table, database: BlastDatabase, taxdump: Taxdump | None
 ) -> pa.Table:
+    """Convert merged rows to HITS_SCHEMA, filling in the names of queries, subjects and taxa."""
     columns = dict(zip(rows.column_names, rows.columns, strict=True))
     columns |= {name: queries[name].take(rows["query"]) for name in queries.column_names}
     columns["sseqid"] = rows["saccver"]
@@ -118,7 +133,7 @@ def _as_hits(
 
 
 def _restored(names: pa.ChunkedArray, subjects: pa.Table) -> list[pa.Array]:
-    """The IDs and titles that a built database's records were given."""
+    """Turn BLAST's names for a built database's records back into their IDs and titles."""
     distinct = names.combine_chunks().dictionary_encode()
     rows = [int(name.split("-")[1]) for name in distinct.dictionary.to_pylist()]
     # One by one, as `take` would first copy the whole table.

@@ -22,7 +22,7 @@ STRANDS = ("both", "plus", "minus")
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """None leaves an option to BLAST."""
+    """The options of a search. One that is None is left to BLAST."""
 
     program: str | None = None
     task: str | None = None
@@ -36,7 +36,7 @@ class SearchOptions:
     genetic_code: int | None = None
 
     def settled(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
-        """With the program and task named, once every option is known to suit them."""
+        """Return a copy with the program and task named, refusing options that do not suit them."""
         program = PROGRAMS[nucleotide_query, nucleotide_database]
         if self.program not in (None, program):
             query, database = (
@@ -63,15 +63,17 @@ class SearchOptions:
         return replace(self, program=program, task=self.task or TASKS[program][0])
 
     def search_depth(self, shard_count: int) -> int:
-        """The subjects to ask each shard for. One more than is kept shows whether a tie was cut.
+        """Work out how many subjects to ask each shard for.
 
-        blastn also applies its limit before final scoring, where a tight one can lose the best
-        hit, so its shards share a wider one. The other programs keep 1,050 there anyway.
+        One more than is kept shows whether a tie was cut. blastn also applies its limit before
+        final scoring, where a tight one can lose the best hit, so its shards share a wider one. The
+        other programs keep 1,050 there anyway.
         """
         wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
         return max(self.max_targets + 1, wide)
 
     def arguments(self, shard_count: int = 1) -> list[object]:
+        """Build the start of a shard's command line: the program, and each option that is set."""
         masking = (
             None if self.mask_low_complexity is None else ("no", "yes")[self.mask_low_complexity]
         )

@@ -52,6 +52,8 @@ class PlanFacts(Facts):
 
 
 class SearchPlan(StoredFolder[PlanFacts]):
+    """What all the tasks of a search share: its options, size, shards, queries and taxa."""
+
     FORMAT = "blast-plan"
     VERSION = 1
 
@@ -65,16 +67,17 @@ class SearchPlan(StoredFolder[PlanFacts]):
 
     @property
     def shards(self) -> list[tuple[int, int]]:
-        """Ranges of record numbers in the database, from 0, each short of its end."""
+        """Each shard's first record number, from 0, and the number just past its last."""
         return list(pairwise(self.facts.shard_bounds))
 
     @property
     def queries(self) -> pa.Table:
+        """The ID and length of each query, in input order."""
         return mapped(self.folder / _QUERIES_FILE)
 
     @property
     def taxids(self) -> np.ndarray | None:
-        """The TaxIDs to search, if it is restricted."""
+        """The TaxIDs to search, or None if the search is not restricted."""
         restricted = self.facts.search.restriction
         return np.load(self.folder / _TAXIDS_FILE, allow_pickle=False) if restricted else None
 
@@ -104,6 +107,21 @@ def plan_search(
     chunk_size: int | None = None,
     shard_count: int | None = None,
 ) -> tuple[SearchPlan, list[QueryChunk]]:
+    """Check a search, and cut it into a grid of query chunks by database shards.
+
+    Args:
+        new_folder: Makes an empty folder. It is called for the plan, and for each chunk.
+        include: Names or TaxIDs of the clades to search; if empty, everything is searched.
+        exclude: Names or TaxIDs of the clades to leave out. Both lists need `taxdump`.
+        chunk_size: The most queries in a chunk, or None to choose by the amount of work.
+        shard_count: How many shards to aim for, or None for one in every SHARD_BYTES searched.
+
+    Returns:
+        The plan, and at least one chunk, in the order of the queries.
+
+    Raises:
+        InputError: The queries, database, options or taxa cannot be used.
+    """
     options = options.settled(query.nucleotide, database.nucleotide)
     version, layout = blast_version_text(), database.layout()
     folder = new_folder()
@@ -149,7 +167,7 @@ def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scrat
 
 
 def _shard_bounds(layout: Layout, count: int) -> list[int]:
-    """Record numbers that cut the database into about equal numbers of letters."""
+    """Find the record numbers that cut the database into about equal numbers of letters."""
     # BLAST numbers records through its volumes in the order of their names.
     volumes = [
         layout.volumes[prefix] for prefix in sorted(layout.volumes, key=lambda path: path.name)
@@ -162,6 +180,7 @@ def _shard_bounds(layout: Layout, count: int) -> list[int]:
 
 
 def _chunks_for(cells: float, options: SearchOptions, shard_count: int) -> int:
+    """Choose how many chunks to make of `cells` of work: query letters times database letters."""
     seeded = options.task == "megablast" or (options.word_size or 0) >= 16
     tasks = min(MOST_TASKS, cells / (SEEDED_TASK_CELLS if seeded else TASK_CELLS))
     return ceil(tasks / shard_count)
@@ -170,6 +189,7 @@ def _chunks_for(cells: float, options: SearchOptions, shard_count: int) -> int:
 def _write_chunks(
     query: SequenceFile, total: int, count: int, new_folder: Callable[[], Path]
 ) -> Iterator[QueryChunk]:
+    """Deal the `total` queries, in order, into `count` chunks of about equal size."""
     records = enumerate(query.records())
     for number in range(count):
         first, end = total * number // count, total * (number + 1) // count

@@ -27,6 +27,8 @@ class TaxonMatch(Facts):
 
 
 class Restriction(Facts):
+    """An account of the taxa that a search was limited to, or kept away from."""
+
     include: list[TaxonMatch]
     exclude: list[TaxonMatch]
     unplaced_sequences: int  # without a TaxID that the taxdump knows
@@ -39,7 +41,17 @@ def resolve_restriction(
     layout: Layout,
     scratch: Path,
 ) -> tuple[np.ndarray, Restriction]:
-    """The TaxIDs to search, and an account of what each named taxon matched."""
+    """Find the database's TaxIDs that lie within `include` and outside `exclude`.
+
+    Taxa are names or TaxIDs. An empty `include` means everything, even what the taxdump lacks.
+
+    Returns:
+        The TaxIDs to search, ascending, and an account of what each named taxon matched.
+
+    Raises:
+        InputError: A taxon is unknown, ambiguous or absent, nothing is left to search, or the
+            database cannot be restricted.
+    """
     if taxdump is None:
         raise InputError(
             "Including or excluding taxa needs a taxdump, to know what lies within them."
@@ -83,6 +95,7 @@ def resolve_restriction(
 
 
 def _searchable_taxids(layout: Layout, scratch: Path) -> np.ndarray:
+    """List the database's TaxIDs, refusing a database that cannot be restricted by them."""
     if layout.list_filters:
         raise InputError(
             f"{layout.prefix} is already limited by a list, which BLAST cannot combine with "

@@ -56,7 +56,7 @@ _SMALLEST_EVALUE = 1e-180  # BLAST ranks all below this as equal
 
 
 class ShardFacts(ChunkFacts):
-    """Tasks are numbered so that each query chunk's shards are together."""
+    """Which task this was. Tasks are numbered so that each query chunk's shards are together."""
 
     blast: str  # its version
 
@@ -78,6 +78,15 @@ def search_shard(
     threads: int = 1,
     thread_mode: str = "auto",
 ) -> ShardHits:
+    """Search a chunk of queries against one shard, and store the hits in `folder`.
+
+    E-values are those of the whole search, not of the shard.
+
+    Args:
+        shard: The shard's place in `plan.shards`.
+        threads: How many threads BLAST may use; 0 means one for each available CPU.
+        thread_mode: How BLAST divides the work among them; one of THREAD_MODES.
+    """
     first, end = plan.shards[shard]
     settings = {
         "FIRST_OID": first + 1,
@@ -113,6 +122,7 @@ def _thread_arguments(threads: int, mode: str) -> list[object]:
 
 
 def _search(plan: SearchPlan, scratch: Path, thread_arguments: list[object]) -> Iterator[tuple]:
+    """Run BLAST on the queries and alias in `scratch`, and return rows of SHARD_SCHEMA."""
     options, shard_count = plan.options, len(plan.shards)
     command = [
         *options.arguments(shard_count),
@@ -143,6 +153,7 @@ def _search(plan: SearchPlan, scratch: Path, thread_arguments: list[object]) -> 
 
 
 def _archived_evalues(archive: Path) -> Iterator[float]:
+    """Yield the unrounded E-value of each alignment in a BLAST archive (`-outfmt 11`)."""
     lines = (line for _, line in read_lines(archive))
     for line in lines:
         if line.endswith(('id str "e_value",', 'id str "sum_e",')):
@@ -151,7 +162,10 @@ def _archived_evalues(archive: Path) -> Iterator[float]:
 
 
 def _ranked_rows(table: Path, evalues: Iterator[float] | None) -> Iterator[tuple]:
-    """BLAST's rows as SHARD_SCHEMA has them. `evalues` has the exact E-value of each."""
+    """Yield the rows of BLAST's table as SHARD_SCHEMA has them.
+
+    `evalues` has the exact E-value of each row. If it is None, every `rank_evalue` is 0.
+    """
     rows = (_fields(line) for _, line in read_lines(table))
     hsps = zip(rows, evalues or repeat(0.0), strict=evalues is not None)
     subject_of = itemgetter(_FIELD["saccver"], _FIELD["slen"], _FIELD["stitle"])
@@ -165,6 +179,7 @@ def _ranked_rows(table: Path, evalues: Iterator[float] | None) -> Iterator[tuple
 
 
 def _fields(line: str) -> list[Any]:
+    """Split a line of BLAST's table. "N/A" becomes None for `qcovus`, and "0" for TaxIDs."""
     fields: list[Any] = line.split("\t", len(_FIELD) - 1)
     if fields[_FIELD["qcovus"]] == "N/A":
         fields[_FIELD["qcovus"]] = None
@@ -174,7 +189,10 @@ def _fields(line: str) -> list[Any]:
 
 
 def _checked(rows: Iterator[tuple], allowed: np.ndarray) -> Iterator[tuple]:
-    """BLAST has been known to drop a restriction with only a warning."""
+    """Pass rows on, raising ProgramError at one that has none of the `allowed` TaxIDs.
+
+    BLAST has been known to drop a restriction with only a warning.
+    """
     taxids = set(map(str, allowed.tolist()))
     for row in rows:
         *_, first_taxid, all_taxids, _ = row

@@ -50,6 +50,13 @@ _SAME_TAXON = [
 
 
 def import_taxdump(source: Path, folder: Path) -> Taxdump:
+    """Check the .dmp files in `source`, and store them in `folder` ready for look-ups.
+
+    `source` may hold taxdump.tar.gz instead. merged.dmp and delnodes.dmp are optional.
+
+    Raises:
+        InputError: A file is missing or malformed, or some taxon has no name or no way to the root.
+    """
     if (archive := source / "taxdump.tar.gz").exists() and not any(source.glob("nodes.dmp*")):
         return _import_archive(archive, folder)
     digest = hashlib.sha256()
@@ -99,6 +106,7 @@ def import_taxdump(source: Path, folder: Path) -> Taxdump:
 
 
 def fetch_taxdump(folder: Path, url: str) -> Taxdump:
+    """Download the taxdump archive at `url`, and import it into `folder`."""
     base, _, name = url.rpartition("/")
     with scratch_folder() as scratch:
         return _import_archive(download(base, name, scratch), folder)
@@ -111,6 +119,7 @@ def _import_archive(archive: Path, folder: Path) -> Taxdump:
 
 
 def _read(source: Path, name: str, digest: "hashlib._Hash") -> pa.Table:
+    """Read the leading columns of one .dmp file, and add them to `digest`."""
     schema, paths = _SCHEMAS[name], files_like(source, name)
 
     def rows(path: Path) -> Iterator[tuple]:
@@ -139,6 +148,7 @@ def _read(source: Path, name: str, digest: "hashlib._Hash") -> pa.Table:
 
 
 def _in_loops(parents: np.ndarray) -> np.ndarray:
+    """Mark the taxa that never reach a root. `parents` has the row of each one's parent."""
     ancestors = parents
     for _ in range(10):  # each doubles the reach, and no lineage is 1,024 deep
         ancestors = ancestors[ancestors]
@@ -146,12 +156,17 @@ def _in_loops(parents: np.ndarray) -> np.ndarray:
 
 
 def _name_of_each(taxids: pa.ChunkedArray, names: pa.Table, class_: str) -> pa.ChunkedArray:
+    """Look up each TaxID's first name of one class, or null if it has none."""
     of_class = names.filter(pc.equal(names["class"], class_))
     return of_class["name"].take(pc.index_in(taxids, of_class["taxid"].combine_chunks()))
 
 
 def _searchable(names: pa.Table) -> pa.Table:
-    """Names as `name_key` spells them, with NCBI's unique forms such as "Bacillus <firmicutes>"."""
+    """Build the table in which taxa are found by name.
+
+    Names are spelt as `name_key` spells them, and include NCBI's unique forms, such as "Bacillus
+    <firmicutes>".
+    """
     names = names.filter(pc.is_in(names["class"], pa.array(_SAME_TAXON)))
     scientific = pc.equal(names["class"], "scientific name")
     both = pa.concat_tables(
@@ -168,6 +183,7 @@ def _searchable(names: pa.Table) -> pa.Table:
 
 
 def _retired(taxids: np.ndarray, merged: pa.Table, deleted: pa.Table) -> pa.Table:
+    """Tabulate each merged or deleted TaxID with its successor's row in `taxids`, or UNKNOWN."""
     merges = dict(zip(merged["taxid"].to_pylist(), merged["successor"].to_pylist(), strict=True))
     successors = dict.fromkeys(deleted["taxid"].to_pylist(), UNKNOWN) | merges
     old = np.array(sorted(successors), np.int64)

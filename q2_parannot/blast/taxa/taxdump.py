@@ -39,7 +39,7 @@ class TaxdumpFacts(Facts):
 
 
 class Taxdump(StoredFolder[TaxdumpFacts]):
-    """Wherever a TaxID is taken, one that was merged stands for its successor."""
+    """NCBI's taxonomy. Wherever a TaxID is taken, one that was merged stands for its successor."""
 
     FORMAT = "taxdump"
     VERSION = 1
@@ -53,12 +53,14 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return mapped(self.folder / RETIRED_FILE)
 
     def known(self, taxids: npt.ArrayLike) -> np.ndarray:
+        """Mark the TaxIDs that are in this taxonomy."""
         return self._rows(taxids) != UNKNOWN
 
     def lineage(self, taxid: int) -> list[Taxon]:
-        """From just below the root down to the taxon; empty if it is deleted or unknown.
+        """List the taxa from just below the root down to this one.
 
-        The top rank is "domain" in dumps of any age, for viruses too.
+        The list is empty if the TaxID is deleted or unknown. The top rank is "domain" in dumps of
+        any age, for viruses too.
         """
         parents = self._taxa["parent"].to_numpy()
         [row] = self._rows([taxid])
@@ -69,13 +71,13 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return [self._taxon(row) for row in reversed(rows)]
 
     def names(self, taxids: npt.ArrayLike) -> tuple[pa.Array, pa.Array]:
-        """Scientific and common names, null where there is none."""
+        """Look up each TaxID's scientific name and common name, null where there is none."""
         rows = self._rows(taxids)
         taxa = self._taxa.take(pa.array(rows, mask=rows == UNKNOWN))
         return taxa["name"], taxa["common_name"]
 
     def within(self, taxids: npt.ArrayLike, clade: int) -> np.ndarray:
-        """Which TaxIDs are the clade or lie below it."""
+        """Mark the TaxIDs that are `clade` or lie below it."""
         parents = self._taxa["parent"].to_numpy()
         [top], rows = self._rows([clade]), self._rows(taxids)
         inside = np.zeros(len(rows), bool)
@@ -88,7 +90,11 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return inside
 
     def find(self, text: str) -> Taxon:
-        """The one taxon meant by a TaxID or a name, in any case."""
+        """Find the one taxon meant by a TaxID, or by a name in any letter case.
+
+        Raises:
+            InputError: The taxon is unknown or deleted, or several taxa have the name.
+        """
         text = " ".join(text.split())
         if text.isdecimal():
             return self._find_taxid(int(text))
@@ -106,7 +112,11 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return self._find_taxid(taxids[0])
 
     def taxids_named(self, keys: Collection[str]) -> dict[str, list[int]]:
-        """The taxa with each name, as `name_key` spells it. Scientific names hide synonyms."""
+        """Map names, spelt as `name_key` spells them, to the TaxIDs that have them.
+
+        Unknown names are left out. Synonyms count only if no taxon has the name as its scientific
+        one.
+        """
         wanted = pa.array(list(keys), pa.string())
         scientific: defaultdict[str, set[int]] = defaultdict(set)
         other: defaultdict[str, set[int]] = defaultdict(set)
@@ -129,6 +139,7 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return self._taxon(row)
 
     def _describe(self, taxid: int) -> str:
+        """Tell a taxon from its namesakes, by its TaxID, rank, domain and parent."""
         lineage = self.lineage(taxid)
         context = [
             taxon.name for taxon in lineage[:-1] if taxon.rank == "domain" or taxon == lineage[-2]
@@ -140,6 +151,7 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         return Taxon(taxid, "domain" if rank in _DOMAIN_RANKS else rank, name, common)
 
     def _rows(self, taxids: npt.ArrayLike) -> np.ndarray:
+        """Find each TaxID's row in the table of taxa, following merges, or UNKNOWN."""
         wanted = np.asarray(taxids, np.int64)
         rows = positions_in(self._taxa["taxid"].to_numpy(), wanted)
         retired = positions_in(self._retired["taxid"].to_numpy(), wanted)
@@ -149,12 +161,12 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
 
 
 def name_key(name: str) -> str:
-    """The same for spellings that differ only in case, or in underscores for spaces."""
+    """Spell a name so that letter case, and underscores for spaces, make no difference."""
     return " ".join(name.replace("_", " ").lower().split())
 
 
 def positions_in(ascending: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each wanted value stands, or UNKNOWN."""
+    """Find where each wanted value stands in `ascending`, or UNKNOWN if it is not there."""
     if not len(ascending):
         return np.full(len(wanted), UNKNOWN)
     positions = np.searchsorted(ascending, wanted).clip(max=len(ascending) - 1)

@@ -20,6 +20,7 @@ _ENTRIES_PER_REQUEST, _REQUESTS_PER_SECOND = 10, 3
 
 
 def fetch_definitions(folder: Path, url: str) -> KeggDefinitions:
+    """Download every module and the KO hierarchy from KEGG's API, and store them in `folder`."""
     with scratch_folder() as scratch:
 
         def request(operation: str) -> Path:

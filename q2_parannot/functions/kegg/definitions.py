@@ -33,6 +33,8 @@ class DefinitionsFacts(Facts):
 
 
 class KeggDefinitions(StoredFolder[DefinitionsFacts]):
+    """KEGG's modules, the KOs of its pathways, or both. Reading a part that it lacks is refused."""
+
     FORMAT = "kegg-definitions"
     VERSION = 1
 
@@ -51,7 +53,12 @@ class KeggDefinitions(StoredFolder[DefinitionsFacts]):
 
 
 def requirements(modules: list[Module]) -> dict[str, Node]:
-    """Each module's parsed definition, after those of the modules that it names."""
+    """Parse each module's definition, and order them so that each follows the modules it names.
+
+    Raises:
+        ValueError: A definition is malformed, or names an undefined module, or modules are defined
+            by each other.
+    """
     parsed = {module.module: _required(module) for module in modules}
     inner = {name: {n for n in names_in(node) if n[0] == "M"} for name, node in parsed.items()}
     for name, named in inner.items():
@@ -73,6 +80,10 @@ def _required(module: Module) -> Node:
 
 
 def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
+    """Check the modules and KO hierarchy in `source`, and store them in `folder`.
+
+    Either may be missing, but not both. Files are recognised by their names.
+    """
     module_files = sorted(
         {
             file
@@ -101,6 +112,7 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
 
 
 def _checked_modules(files: list[Path]) -> list[Module]:
+    """Read the files' modules, sorted by ID, refusing any that could not be scored."""
     modules: dict[str, Module] = {}
     for file in files:
         for number, module in read_modules(file):

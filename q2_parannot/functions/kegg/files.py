@@ -29,7 +29,7 @@ class Membership(NamedTuple):
 
 
 def read_modules(path: Path) -> Iterator[tuple[int, Module]]:
-    """Each module of a table or of KEGG's flat file, with its line."""
+    """Yield each module of a table or of KEGG's flat file, after the number of its first line."""
     if any(line.startswith("ENTRY ") for _, line in islice(read_lines(path), 5)):
         yield from _flat_entries(path)
         return
@@ -38,6 +38,7 @@ def read_modules(path: Path) -> Iterator[tuple[int, Module]]:
 
 
 def holds_modules(path: Path) -> bool:
+    """Say whether a file's first lines mention a definition, as those of a file of modules do."""
     return any("definition" in line.lower() for _, line in islice(read_lines(path), 20))
 
 
@@ -66,7 +67,7 @@ def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
 
 
 def read_hierarchy(path: Path) -> list[Membership]:
-    """The pathways of ko00001, as htext or JSON. Its BRITE families are left out."""
+    """Read the KOs of each pathway from ko00001, as htext or JSON. BRITE families are left out."""
     lines = [line.strip() for _, line in read_lines(path)]
     try:
         is_json = "".join(lines[:1]).startswith("{")
@@ -85,11 +86,15 @@ def read_hierarchy(path: Path) -> list[Membership]:
 
 
 def _plain(heading: str) -> str:
+    """Take the bold tags and the leading number off a heading."""
     return re.sub(r"^\d{5}\s+", "", re.sub("</?b>", "", heading))
 
 
 def _htext(lines: list[str]) -> Iterator[list[str]]:
-    """A line's first letter gives its level; "!" opens and closes the list."""
+    """Yield the category, subcategory, pathway and text of each KO's line in an htext file.
+
+    A line's first letter gives its level; "!" opens and closes the list.
+    """
     if lines.count("!") == 1:
         raise ValueError("it ends before its closing !")
     headings = dict.fromkeys("ABCD", "")

@@ -14,6 +14,8 @@ _DEEPEST = 50  # KEGG's own nest under 10 deep
 
 @dataclass(frozen=True)
 class Group:
+    """Two or more parts of a definition, joined by one operator."""
+
     operator: str  # "," needs any part; " " and "+" need all
     parts: tuple["Node", ...]
 
@@ -25,12 +27,16 @@ Node = str | Group  # a string names a KO or another module
 
 
 def parse(definition: str) -> Node | None:
-    """What a module requires; None if nothing. Optional parts and gaps are left out."""
+    """Parse a definition into what the module requires, or None if it requires nothing.
+
+    Optional parts and gaps are left out. A malformed definition raises ValueError.
+    """
     tidy = re.sub(r" ?([,+]) ?|(\() | (\))", r"\1\2\3", " ".join(definition.upper().split()))
     return _Parser(tidy).whole()
 
 
 def names_in(node: Node) -> Iterator[str]:
+    """Yield each KO or module that a definition names, in order and with repeats."""
     if isinstance(node, str):
         yield node
     else:
@@ -39,6 +45,7 @@ def names_in(node: Node) -> Iterator[str]:
 
 
 def steps_of(node: Node) -> tuple[Node, ...]:
+    """Split a definition into its top-level steps. One that is not a route is a single step."""
     return node.parts if isinstance(node, Group) and node.operator == " " else (node,)
 
 
@@ -90,6 +97,7 @@ class _Parser:
         return self._tokens[self._position] if self._position < len(self._tokens) else ""
 
     def _take(self, token: str) -> str:
+        """Consume and return `token` if it comes next; otherwise return ""."""
         if self._next != token:
             return ""
         self._position += 1
@@ -101,6 +109,7 @@ class _Parser:
 
 
 def _group(operator: str, parts: list[Node | None]) -> Node | None:
+    """Join the parts that are not None. A single one stands for itself, and none gives None."""
     required = tuple(part for part in parts if part is not None)
     if len(required) > 1:
         return Group(operator, required)

@@ -61,12 +61,14 @@ class ModuleCompleteness(StoredFolder[CompletenessFacts]):
         return self.facts.samples
 
     def matrix(self, column: str) -> np.ndarray:
-        """Modules by samples."""
+        """Read one column of the scores as an array of modules by samples."""
         values = pq.read_table(self.folder / COMPLETENESS_FILE, columns=[column])[column]
         return values.to_numpy().reshape(len(self.modules), len(self.sample_ids))
 
 
 class Score(NamedTuple):
+    """How much of a definition, or of a part of one, a sample has: from 0 to 1."""
+
     found: Fraction
     possible: Fraction  # if every KO that could not be assessed were there
     missing: frozenset[str] = frozenset()  # on the route that could come closest
@@ -77,7 +79,10 @@ PRESENT = Score(Fraction(1), Fraction(1))
 
 
 def score(node: Node, known: Mapping[str, Score]) -> Score:
-    """The parts of a route or a complex weigh the same; of alternatives, the best counts."""
+    """Score a definition, given the score of each KO or module that it names.
+
+    The parts of a route or a complex weigh the same; of alternatives, the best counts.
+    """
     if isinstance(node, str):
         return known[node]
     parts = [score(part, known) for part in node.parts]
@@ -88,6 +93,7 @@ def score(node: Node, known: Mapping[str, Score]) -> Score:
 
 
 def _all_of(parts: list[Score]) -> Score:
+    """Average the scores of parts that are all needed, and pool what they lack."""
     found, possible, missing, unassessable = zip(*parts, strict=True)
     return Score(
         Fraction(sum(found), len(parts)),
@@ -98,7 +104,7 @@ def _all_of(parts: list[Score]) -> Score:
 
 
 class _Outcomes(NamedTuple):
-    """Samples with the same KOs score the same, so each distinct case is worked out once."""
+    """Distinct cases, and which each sample has. Samples with the same KOs are scored only once."""
 
     cases: list
     case_of_sample: np.ndarray
@@ -107,7 +113,11 @@ class _Outcomes(NamedTuple):
 def score_modules(
     table: Abundances, definitions: KeggDefinitions, assessable: Assessable | None, folder: Path
 ) -> ModuleCompleteness:
-    """Without `assessable`, every KO that is not in the table counts as absent."""
+    """Score every module in every sample of a KO table, and store the scores in `folder`.
+
+    A KO is present if its value is above zero. Without `assessable`, every other KO counts as
+    absent; with it, those that could not have been called are reported apart.
+    """
     present: dict[str, np.ndarray] = {}
     for ko, row in zip(ko_names(table), table.values, strict=True):
         present[ko] = present.get(ko, False) | (row.toarray()[0] > 0)
@@ -158,7 +168,7 @@ def score_modules(
 
 
 def _together(parts: list[_Outcomes]) -> _Outcomes:
-    """Each combination of the parts' cases that some sample has."""
+    """Find each combination of the parts' cases that some sample has."""
     numbers = np.stack([part.case_of_sample for part in parts], axis=1)
     combinations, case_of_sample = np.unique(numbers, axis=0, return_inverse=True)
     cases = [
@@ -169,7 +179,7 @@ def _together(parts: list[_Outcomes]) -> _Outcomes:
 
 
 def _columns(texts: list[str], steps: list[Score], whole: Score, assessed: bool) -> tuple:
-    """A row of COMPLETENESS_SCHEMA from `completeness` on."""
+    """Build a row of COMPLETENESS_SCHEMA from `completeness` on. `texts` spell out the steps."""
     named = list(zip(texts, steps, strict=True))
     uncertain = "; ".join(text for text, step in named if step.found < step.possible == 1)
     return (

@@ -20,6 +20,10 @@ _MOST_CLUSTERED = 5000
 
 
 def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: Path) -> None:
+    """Write the report on module completeness into `folder`.
+
+    The heatmaps show only the modules that reach `min_completeness` in some sample.
+    """
     modules = [Module(*row) for row in rows_of(scores.modules)]
     found = scores.matrix("completeness")
     uncertain = [row.any() for row in scores.matrix("possible_completeness") > found]
@@ -71,12 +75,12 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
 
 
 def _class_of(module: Module) -> str:
-    """KEGG's second level, such as "Energy metabolism"."""
+    """Return the second level of a module's class in KEGG, such as "Energy metabolism"."""
     return module.category.split(";")[:2][-1].strip() or "Modules"
 
 
 def _alike_together(found: np.ndarray) -> np.ndarray:
-    """An order of the samples."""
+    """Order the samples by clustering or, if there are too few or too many, most complete first."""
     if 2 < found.shape[1] <= _MOST_CLUSTERED:
         return leaves_list(linkage(found.T, "average"))
     return np.argsort(-found.sum(axis=0), kind="stable")

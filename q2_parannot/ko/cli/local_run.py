@@ -25,6 +25,7 @@ from q2_parannot.running.tasks import finished, run_tasks
 
 
 def prepared_database(source: Path, kept: Path) -> KofamDatabase:
+    """Import a KofamScan folder under `kept`, or reuse an earlier import of the same files."""
     ko_list, profiles = locate(source)
     files = [ko_list, profiles, *sorted(profiles.glob("*"))]
     key = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
@@ -42,6 +43,16 @@ def search_chunks(
     cpus: int,
     threads: int,
 ) -> list[ChunkHits]:
+    """Search every chunk on this machine, and return their hits in the same order.
+
+    Args:
+        record_count: The number of proteins that E-values are for.
+        depth: How far down a fast search looks, or None for an exhaustive one.
+        kept: Where each chunk's hits are stored. Those that are already there are reused.
+        cpus: How many CPUs to use in all.
+        threads: How many of them a worker should have. With fewer chunks than would fill the CPUs,
+            each gets more.
+    """
     folders = []
     for chunk in chunks:
         content = hashlib.sha256((chunk.folder / chunk.FILE).read_bytes()).hexdigest()
@@ -70,12 +81,13 @@ def _search(
 
 
 def _place(kept: Path, key: Any) -> Path:
-    """A folder named after everything that its content depends on."""
+    """Name a folder under `kept` after `key`: everything that its content depends on."""
     text = msgspec.json.encode([key, __version__, pyhmmer.__version__])
     return kept / hashlib.sha256(text).hexdigest()
 
 
 def _make(folder: Path, write: Callable[[Path], object]) -> None:
+    """Have `write` fill a folder, which appears under its name only once it is complete."""
     with scratch_folder(folder.parent) as unfinished:
         write(unfinished)
         unfinished.rename(folder)
@@ -83,6 +95,7 @@ def _make(folder: Path, write: Callable[[Path], object]) -> None:
 
 @contextmanager
 def _workers(count: int) -> Iterator[Callable[..., Future]]:
+    """Yield a function that submits `_search` to `count` workers; for one, it runs it here."""
     if count == 1:
         yield lambda *arguments: finished(_search(*arguments))
         return

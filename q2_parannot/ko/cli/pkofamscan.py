@@ -34,6 +34,7 @@ RESULTS = "KEGG_annotations/final_results"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command with these arguments or, if None, with those of the process."""
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="pkofamscan: %(message)s")
     logging.getLogger("parsl").propagate = False
@@ -77,6 +78,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _at_least(lowest: float) -> Callable[[str], float]:
+    """Make an argparse type for numbers of `lowest` or more, of the same type as `lowest`."""
+
     def number(text: str) -> float:
         if not (value := type(lowest)(text)) >= lowest:
             raise argparse.ArgumentTypeError(f"must be {lowest} or more")
@@ -86,6 +89,7 @@ def _at_least(lowest: float) -> Callable[[str], float]:
 
 
 def _run(options: argparse.Namespace) -> Path:
+    """Annotate the samples, move the finished results into place, and return their folder."""
     results = options.output_path / RESULTS
     replace = options.force in ("yes", "true")
     _check_free(results, replace)
@@ -130,6 +134,8 @@ def _samples(paths: list[Path]) -> GeneSetList:
 def _annotate(
     samples: GeneSetList, options: argparse.Namespace, scratch: Path, kept: Path
 ) -> tuple[KOHits, KOAssignments]:
+    """Split, search, gather and assign. What a later run could reuse goes in `kept`."""
+
     def new_folder() -> Path:
         return Path(tempfile.mkdtemp(dir=scratch))
 

@@ -18,6 +18,8 @@ DETAIL_HEADER = ("#", "gene name", "KO", "thrshld", "score", "E-value", "KO defi
 
 
 def write_detail_tsv(hits: KOHits, folder: Path) -> None:
+    """Write each sample's hits to `folder`/<sample>.detail.tsv, separated by tabs."""
+
     def line(row: DetailRow) -> str:
         return "\t".join([*row[:-1], '"{}"'.format(row[-1].replace('"', '""'))])
 
@@ -27,6 +29,7 @@ def write_detail_tsv(hits: KOHits, folder: Path) -> None:
 
 
 def write_detail(hits: KOHits, folder: Path) -> None:
+    """Write each sample's hits to `folder`/<sample>.detail.txt, in aligned columns."""
     widths = {sample.sample_id: 19 for sample in hits.samples}
     for sample_id, _, name in _names(hits):
         widths[sample_id] = max(widths[sample_id], len(name))
@@ -44,6 +47,7 @@ def write_detail(hits: KOHits, folder: Path) -> None:
 
 
 def write_mapper(assignments: KOAssignments, folder: Path) -> None:
+    """Write `folder`/<sample>.mapper.tsv, with a line for each call and each record without one."""
     lines = (
         (sample_id, line)
         for sample_id, name, kos in _kos_of_each_record(assignments)
@@ -53,18 +57,21 @@ def write_mapper(assignments: KOAssignments, folder: Path) -> None:
 
 
 def write_mapper_one_line(assignments: KOAssignments, folder: Path) -> None:
+    """Write `folder`/<sample>.mapper-one-line.tsv, with each record and all its KOs on one line."""
     records = _kos_of_each_record(assignments)
     lines = ((sample_id, "\t".join([name, *kos])) for sample_id, name, kos in records)
     _write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
 
 
 def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
+    """Yield the sample, number and ID of each record."""
     for batch in stored.records():
         columns = (batch[name].to_pylist() for name in ("sample_id", "record", "sequence_id"))
         yield from zip(*columns, strict=True)
 
 
 def _detail_rows(hits: KOHits, no_threshold: str) -> Iterator[tuple[str, DetailRow]]:
+    """Yield the sample and row of each hit of each record. `no_threshold` fills a missing one."""
     hits_of = RowsByProtein(hits.by_protein(), HIT, hits.record_count)
     kos, definitions = hits.kos["KO"].to_pylist(), hits.kos["definition"].to_pylist()
     thresholds = [
@@ -84,6 +91,7 @@ def _detail_rows(hits: KOHits, no_threshold: str) -> Iterator[tuple[str, DetailR
 
 
 def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield the sample, ID and KOs of each record, even if it has no KO."""
     called = groupby(assignments.rows("sample_id", "record", "KO"), key=itemgetter(0, 1))
     pending = next(called, None)
     for sample_id, record, name in _names(assignments):
@@ -101,6 +109,7 @@ def _write_per_sample(
     lines: Iterable[tuple[str, str]],
     header: Callable[[str], list[str]] = lambda _: [],
 ) -> None:
+    """Write a file for every sample: its header, and then its `lines`, which come with its ID."""
     paths = {s.sample_id: folder / (s.sample_id + ending) for s in stored.samples}
     for sample_id, path in paths.items():
         # IDs come from an artifact, which anyone may have edited.

@@ -20,6 +20,7 @@ _COMMONEST = 20
 
 
 def write_summary(assignments: KOAssignments, folder: Path) -> None:
+    """Write the report on the calls into `folder`: index.html, its figures and its downloads."""
     samples, facts = assignments.samples, assignments.facts
     records = np.array([sample.records for sample in samples])
     annotated = np.array([sample.annotated_records for sample in samples])
@@ -63,7 +64,7 @@ def write_summary(assignments: KOAssignments, folder: Path) -> None:
 
 
 def _by_ko(calls: pa.Table, kos: pa.Table) -> list[tuple]:
-    """Each KO, its definition, its calls and its samples; commonest first."""
+    """List each KO with its definition and its numbers of calls and samples, commonest first."""
     counts = calls.group_by("KO").aggregate([("KO", "count"), ("sample_id", "count_distinct")])
     joined = counts.join(kos, "KO").sort_by([("KO_count", "descending"), ("KO", "ascending")])
     return list(

@@ -26,6 +26,11 @@ class Sheet(NamedTuple):
 
 
 def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL_ROWS) -> None:
+    """Write the calls as an Excel workbook, with a sheet for each sample.
+
+    If some sample's ID cannot name a sheet, all sheets are numbered, and MAP_SHEET says which is
+    whose. `max_rows` is the most that a sheet holds, counting its header.
+    """
     samples = assignments.samples
     sheets = _sheets(samples, [sample.sample_id for sample in samples], max_rows)
     workbook = openpyxl.Workbook(write_only=True)
@@ -46,7 +51,10 @@ def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL
 
 
 def _sheets(samples: Sequence[AssignedSample], names: list[str], max_rows: int) -> list[Sheet]:
-    """A sample with more calls than a sheet holds goes on in "name (2)" and so forth."""
+    """Plan the sheets, with the number of calls on each.
+
+    A sample with more calls than a sheet holds goes on in "name (2)" and so forth.
+    """
     room = max_rows - 1
     return [
         Sheet(
@@ -60,6 +68,7 @@ def _sheets(samples: Sequence[AssignedSample], names: list[str], max_rows: int) 
 
 
 def _usable(names: list[str]) -> bool:
+    """Say whether Excel would accept all of these as the names of one workbook's sheets."""
     folded = [name.casefold() for name in [*names, "history", MAP_SHEET]]
     return len(set(folded)) == len(folded) and all(
         0 < len(name) <= 31 and not _BAD_IN_NAME.search(name) for name in names

@@ -38,7 +38,7 @@ def check_reusable(earlier: KOHits, database: KofamDatabase, needed: SearchDepth
 def carried_over(
     earlier: KOHits, records: ProteinRecords, database: KofamDatabase
 ) -> Iterator[pa.Table]:
-    """The hits of this run's proteins, with the E-values of a run of this size."""
+    """Yield the earlier hits of this run's proteins, with the E-values of a run of this size."""
     wanted, profiles, count = records.digests(), database.profiles, records.record_count
     for hits in read_hits(earlier.folder):
         hashes, hash_of = coded(hits["sequence_hash"])
@@ -52,6 +52,7 @@ def carried_over(
 
 
 def _plain(hits: pa.Table) -> pa.Table:
+    """Decode the dictionary columns, so that tables from different files can be joined."""
     return hits.cast(HITS_SCHEMA.append(pa.field(EXACT_SCORE, pa.float32())))
 
 

@@ -34,7 +34,10 @@ _GROUP_ROWS = 200_000
 
 
 def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str] = {}) -> None:
-    """The tables have the columns of HITS_SCHEMA, and EXACT_SCORE."""
+    """Write HITS_FILE and EXACT_SCORES_FILE into `folder`, with `stamp` as Parquet metadata.
+
+    The tables have the columns of HITS_SCHEMA, and EXACT_SCORE.
+    """
     with (
         (folder / EXACT_SCORES_FILE).open("wb") as scores,
         pq.ParquetWriter(
@@ -53,13 +56,17 @@ def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str
 
 
 def hit_columns(folder: Path, columns: list[str] = HITS_SCHEMA.names) -> Iterator[pa.Table]:
-    """A protein's hits may go on in the next table."""
+    """Yield these columns of a folder's hits as tables, with text as dictionaries.
+
+    A protein's hits may go on in the next table.
+    """
     return row_groups(
         folder / HITS_FILE, columns, as_dictionaries=[c for c in columns if c in _TEXTS]
     )
 
 
 def read_hits(folder: Path) -> Iterator[pa.Table]:
+    """Yield a folder's hits as `hit_columns` does, with every column and EXACT_SCORE."""
     with (folder / EXACT_SCORES_FILE).open("rb") as scores:
         for table in hit_columns(folder):
             exact = np.frombuffer(scores.read(4 * len(table)), "<f4")
@@ -67,6 +74,6 @@ def read_hits(folder: Path) -> Iterator[pa.Table]:
 
 
 def coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    """A text column's distinct values, and the place of each row's among them."""
+    """Split a dictionary column into its distinct values, and each row's place among them."""
     array = column.combine_chunks()
     return array.dictionary, array.indices.to_numpy()

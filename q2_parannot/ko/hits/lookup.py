@@ -18,7 +18,11 @@ class RowsByProtein:
     def __init__(
         self, batches: Iterable[tuple[np.ndarray, np.ndarray]], dtype: np.dtype, proteins: int
     ) -> None:
-        """Each batch has ascending digests, and rows sorted by `protein`, an index into them."""
+        """Write the batches to a temporary file, in buckets sized for about so many `proteins`.
+
+        Each batch has ascending digests, and rows of `dtype` sorted by `protein`, an index into
+        them.
+        """
         self._entry = np.dtype([("key", "u8", 2), ("row", dtype)])
         self._bits = max(1, (proteins // 4).bit_length())
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -33,7 +37,7 @@ class RowsByProtein:
         self._starts.cumsum(out=self._starts)
 
     def find(self, hashes: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of each hash in turn, and for each row the position of its hash."""
+        """Return the rows of each hash in turn, and for each row the position of its hash."""
         wanted = _keys(digests_of(hashes))
         buckets = self._buckets(wanted)
         starts = self._starts[buckets]
@@ -50,5 +54,5 @@ class RowsByProtein:
 
 
 def _keys(digests: np.ndarray) -> np.ndarray:
-    """Half of each, as two numbers: a collision would take 10**19 proteins."""
+    """Shorten each digest to its first half, as two numbers. A collision takes 10**19 proteins."""
     return np.frombuffer(digests.tobytes(), ">u8").reshape(-1, 4)[:, :2].astype(np.uint64)

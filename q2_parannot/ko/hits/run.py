@@ -53,12 +53,12 @@ class KOHits(RecordFolder[HitsFacts]):
 
     @cached_property
     def thresholds(self) -> np.ndarray:
-        """One for each row of `kos`, NaN where it has none."""
+        """The threshold of each row of `kos`, or NaN where it has none."""
         return self.kos["threshold"].to_numpy()
 
     @property
     def depth(self) -> SearchDepth | None:
-        """None if the search was exhaustive."""
+        """How far down a fast search looked, or None if the search was exhaustive."""
         return self.facts.search.depth
 
     @property
@@ -68,7 +68,10 @@ class KOHits(RecordFolder[HitsFacts]):
         return Rule(threshold_scale=marks.threshold_scale, max_evalue=marks.max_evalue)
 
     def by_protein(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Batches of whole proteins: their digests, and HIT rows whose `protein` indexes those."""
+        """Yield the hits in batches of whole proteins, in hash order.
+
+        A batch is the proteins' digests, and HIT rows whose `protein` is an index into those.
+        """
         digests, hits = np.empty(0, "S32"), np.empty(0, HIT)
         for table in hit_columns(
             self.folder, ["sequence_hash", "KO", "hmmsearch_score", "E_value"]
@@ -87,6 +90,7 @@ class KOHits(RecordFolder[HitsFacts]):
         yield digests, hits
 
     def _numbered(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+        """Convert a table of hits to its proteins' digests, and HIT rows that index those."""
         hashes, hash_of = coded(table["sequence_hash"])
         names, name_of = coded(table["KO"])
         opens_protein = np.diff(hash_of, prepend=-1) != 0

@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 
 class GeneSet(NamedTuple):
+    """One sample's FASTA file, of genes if `nucleotide` and otherwise of proteins."""
+
     sample_id: str
     path: Path
     nucleotide: bool
@@ -41,6 +43,8 @@ class GeneSetsFacts(Facts, omit_defaults=True):
 
 
 class StoredGeneSets(StoredFolder[GeneSetsFacts]):
+    """A checked FASTA file for each sample: <sample>.fna for genes, or <sample>.faa."""
+
     FORMAT = "gene-sets"
     VERSION = 1
 
@@ -71,6 +75,7 @@ def _fasta_ending(file_name: str) -> str | None:
 
 
 def fasta_files(folder: Path) -> list[Path]:
+    """List a folder's FASTA files by name, warning of anything else and refusing if it has none."""
     entries = sorted(folder.glob("[!.]*"))
     files = [path for path in entries if is_fasta_name(path.name) and not path.is_dir()]
     if not files:

@@ -15,7 +15,7 @@ _CALL_GENES = "Call genes first, or import contigs as SampleData[Contigs] for us
 
 
 def holds_nucleotides(path: Path) -> bool:
-    """Judge a file by its first 100,000 letters."""
+    """Say whether a file is DNA, by its first 100,000 letters. If it could be either, refuse it."""
     letters = bytearray()
     for record in read_fasta(path, stop_after=MAX_BASES):
         letters += record.sequence.translate(None, b"-.")
@@ -33,7 +33,7 @@ def holds_nucleotides(path: Path) -> bool:
 
 
 def read_records(path: Path, nucleotide: bool) -> Iterator[Record]:
-    """A file's records, with their letters and lengths checked."""
+    """Yield a file's records, refusing stray letters and lengths that HMMER cannot search."""
     limit = MAX_BASES if nucleotide else MAX_RESIDUES
     for record in SequenceFile(path, nucleotide).records(stop_after=limit):
         if len(record.sequence) > limit:
@@ -50,7 +50,13 @@ def read_records(path: Path, nucleotide: bool) -> Iterator[Record]:
 def read_proteins(
     path: Path, nucleotide: bool, genetic_code: int, vetted: bool = False
 ) -> Iterator[Record]:
-    """A file's proteins, translated if need be; refuses files that cannot hold genes."""
+    """Yield a file's proteins, translated with `genetic_code` if it is `nucleotide`.
+
+    Raises:
+        InputError: The file cannot hold genes: one record is plainly a contig, or suspect ones make
+            up over a quarter of it. That share is judged after the last record, and not at all if
+            the file is `vetted`.
+    """
     translate = translator(genetic_code)
     residues = suspect_residues = 0
     first_suspicion = None
@@ -71,11 +77,15 @@ def read_proteins(
 
 
 def inner_stops(protein: bytes) -> int:
+    """Count a protein's stops, other than those at its end."""
     return protein.rstrip(b"*").count(b"*")
 
 
 def _suspicion(protein: bytes, genetic_code: int | None) -> str | None:
-    """Why this is probably not a protein. `genetic_code` is None unless we translated it."""
+    """Say why this is probably not a protein, or return None if it looks like one.
+
+    `genetic_code` is None unless we translated it.
+    """
     stops = inner_stops(protein)
     # A gene read with the wrong code has a few stops too, but it also ends in one.
     if stops >= 3 and (

@@ -57,16 +57,19 @@ class RecordFolder(StoredFolder[OwnFacts]):
 
     @property
     def protein_lengths(self) -> np.ndarray:
-        """The residues of each record, counting any stop."""
+        """The number of residues in each record's protein, counting any stop."""
         return np.fromfile(self.folder / LENGTHS_FILE, "<i4")
 
     def digests(self) -> np.ndarray:
-        """Of the distinct proteins, in order."""
+        """Return the SHA-256 digests of the distinct proteins, in ascending order."""
         tables = row_groups(self.folder / RECORDS_FILE, ["sequence_hash"])
         return np.unique(np.concatenate([np.empty(0, "S32"), *(digests_of(t[0]) for t in tables)]))
 
     def records(self) -> Iterator[pa.RecordBatch]:
-        """Batches that each lie within one sample, with the record's number and ID added."""
+        """Yield the records in batches that each lie within one sample.
+
+        Two columns are added: `record`, the number within the sample from 1, and `sequence_id`.
+        """
         numbered: dict[str, int] = {}
         for table in row_groups(self.folder / RECORDS_FILE):
             [batch] = table.combine_chunks().to_batches()
@@ -89,8 +92,10 @@ class ProteinRecords(RecordFolder[SplitFacts]):
 
 
 def digests_of(hashes: pa.Array) -> np.ndarray:
+    """Convert SHA-256 hashes from hexadecimal text to an array of 32-byte digests."""
     return np.frombuffer(bytes.fromhex("".join(hashes.to_pylist())), "S32")
 
 
 def are_among(digests: np.ndarray, in_order: np.ndarray) -> np.ndarray:
+    """Mark the digests that are also in the ascending array `in_order`."""
     return np.searchsorted(in_order, digests) < np.searchsorted(in_order, digests, side="right")

@@ -50,6 +50,7 @@ class ProteinChunk(StoredFolder[ProteinChunkFacts]):
     FILE = "proteins.faa"
 
     def proteins(self) -> Iterator[tuple[str, bytes]]:
+        """Iterate over the hash and sequence of each protein."""
         return ((record.header, record.sequence) for record in read_fasta(self.folder / self.FILE))
 
 
@@ -60,10 +61,18 @@ def split_proteins(
     new_folder: Callable[[], Path],
     earlier: RecordFolder | None = None,
 ) -> tuple[ProteinRecords, list[ProteinChunk]]:
-    """The records, and at least one chunk of the proteins that `earlier` has not seen.
+    """Check and translate the samples, and deal their distinct proteins into chunks.
 
-    Chunks are equal slices of the proteins in hash order. That order is as good as shuffled,
-    which evens out the work, and it lets results be joined end to end whatever the chunk size.
+    Chunks are equal slices of the proteins in hash order. That order is as good as shuffled, which
+    evens out the work, and it lets results be joined end to end whatever the chunk size.
+
+    Args:
+        chunk_size: The most proteins in a chunk.
+        new_folder: Makes an empty folder. It is called for the records, and for each chunk.
+        earlier: An earlier run, whose proteins are left out of the chunks.
+
+    Returns:
+        Every input record, and at least one chunk, which may be empty.
     """
     records_folder = new_folder()
     with tempfile.TemporaryFile() as scratch:
@@ -90,7 +99,7 @@ def split_proteins(
 
 
 class _ProteinSpool:
-    """Keeps proteins on disk, and 40 bytes for each in memory."""
+    """A file of proteins, which keeps only 40 bytes for each in memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -98,6 +107,7 @@ class _ProteinSpool:
         self._offsets = array("q", [0])
 
     def add(self, protein: bytes) -> str:
+        """Append a protein, and return its hash."""
         digest = hashlib.sha256(protein).digest()
         self._digests += digest
         written = self._file.write(format_record(digest.hex(), protein))
@@ -109,7 +119,7 @@ class _ProteinSpool:
         return (np.diff(self._offsets) - framing).astype("<i4")
 
     def distinct_in_hash_order(self) -> tuple[np.ndarray, np.ndarray]:
-        """Their digests, and their numbers."""
+        """Return the distinct proteins' digests, ascending, and each one's number in the spool."""
         return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
 
     def record(self, number: int) -> bytes:
@@ -120,6 +130,7 @@ class _ProteinSpool:
 def _read_sample(
     sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
 ) -> SampleFacts:
+    """Add a sample's proteins to `spool` and its records to `writer`, and return its counts."""
     proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)
     records = interrupted = 0
     while batch := list(islice(proteins, BATCH_ROWS)):

@@ -65,6 +65,8 @@ class KofamFacts(Facts):
 
 
 class KofamDatabase(StoredFolder[KofamFacts]):
+    """KOfam's list of KOs, its pressed profiles, and their scores for the prefilter."""
+
     FORMAT = "kofam-database"
     VERSION = 1
 
@@ -84,6 +86,7 @@ class KofamDatabase(StoredFolder[KofamFacts]):
 
     @cached_property
     def profile_sets(self) -> dict[str, list[str]]:
+        """The KOs of each `.hal` list that came with the profiles, by the list's name."""
         return json.loads((self.folder / _SETS_FILE).read_bytes())
 
     def optimized_profiles(self) -> Iterator[plan7.OptimizedProfile]:
@@ -91,8 +94,11 @@ class KofamDatabase(StoredFolder[KofamFacts]):
             yield from file.optimized_profiles()
 
     def chosen_profiles(self, numbers: Sequence[int]) -> Iterator[plan7.OptimizedProfile]:
-        """pyhmmer cannot seek, but it reads a profile's record in the .h3f file and then goes
-        where that points for the rest. So it is given a .h3f of just these records."""
+        """Yield the profiles at these rows of `profiles`, without reading the others.
+
+        pyhmmer cannot seek, but it reads a profile's record in the .h3f file and then goes where
+        that points for the rest. So it is given a .h3f of just these records.
+        """
         source = self.folder.absolute() / _PRESSED
         starts = [*self.profiles["offset"].to_pylist(), source.with_suffix(".h3f").stat().st_size]
         with scratch_folder() as scratch, source.with_suffix(".h3f").open("rb", 0) as records:
@@ -111,7 +117,7 @@ class KofamDatabase(StoredFolder[KofamFacts]):
             yield from file
 
     def node_scores(self) -> list[np.ndarray]:
-        """Each profile's prefilter scores, mapped so that workers on a node share them."""
+        """Return each profile's prefilter scores, mapped so that workers on a node share them."""
         scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
         ends = self.profiles["nodes"].to_numpy().cumsum()
         return np.split(scores.reshape(-1, CODES), ends[:-1])
@@ -125,7 +131,14 @@ def write_database(
     profile_sets: Mapping[str, list[str]],
     release: str | None,
 ) -> KofamDatabase:
-    """`digests` holds the SHA-256 of each profile's text, by name and in the order of `hmms`."""
+    """Press profiles for HMMER, prepare them for the prefilter, and store all in `folder`.
+
+    Args:
+        kos: Every listed KO. Those that have no profile are named in a warning.
+        digests: The SHA-256 of each profile's text, by name and in the order of `hmms`.
+        profile_sets: The KOs of each `.hal` list, by its name.
+        release: The date of KEGG's release, or None if it is not known.
+    """
     kos = sorted(kos, key=lambda ko: ko.name)
     ko_named = {ko.name: ko for ko in kos}
     profiles = []

@@ -71,7 +71,7 @@ def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
 
 
 def locate(source: Path) -> tuple[Path, Path]:
-    """The folder's `ko_list`, and its profiles as a folder or else as KEGG's archive."""
+    """Find the folder's `ko_list`, and its profiles as a folder or else as KEGG's archive."""
     profiles = source / "profiles" if (source / "profiles").is_dir() else source / _ARCHIVE
     if not profiles.exists():
         raise InputError(
@@ -96,7 +96,7 @@ def _damaged(file: Path, reason: object) -> InputError:
 
 
 def _survey(file: Path) -> tuple[list[str], str]:
-    """The names in a profile file and its checksum, without the cost of parsing it."""
+    """Find the names in a profile file, and its checksum, without the cost of parsing it."""
     text = file.read_bytes().replace(b"\r", b"").rstrip()
     names = [os.fsdecode(name) for name in re.findall(rb"\nNAME +(\S+)", text)]
     if not text.endswith(b"//") or not names:
@@ -130,6 +130,7 @@ def _named_like_profiles(kos: list[KO], profile_names: set[str]) -> list[KO]:
 
 
 def _read_hal(hal: Path, names_by_file: dict[str, list[str]]) -> list[str]:
+    """List, sorted, the profiles of the files that a `.hal` list names."""
     # Only the file name counts: the paths are often another machine's, with either slash.
     entries = [line.strip() for _, line in read_lines(hal)]
     files = [PureWindowsPath(entry).name for entry in entries if not entry.startswith("#")]

@@ -41,7 +41,7 @@ def filter_database(
 
 
 def _as_listed(names: Collection[str], listed: set[str]) -> set[str]:
-    """The database's spelling of names that a user typed, or copied from KEGG as "ko:K00001"."""
+    """Find the database's spelling of names that a user typed, or copied as "ko:K00001"."""
     spellings = {name.lower(): name for name in listed}
     matches = {
         name: name if name in listed else spellings.get(name.strip().lower().removeprefix("ko:"))

@@ -54,9 +54,13 @@ def search_chunk(
     depth: SearchDepth | None,
     threads: int = 1,
 ) -> ChunkHits:
-    """Search fast within `depth`, or exhaustively if it is None.
+    """Search a chunk's proteins against the database, and store the hits in `folder`.
 
-    E-values are for a search of `record_count` proteins, so that they ignore the chunking.
+    Args:
+        record_count: The number of proteins that E-values are for. It is the whole run's, so that
+            they ignore the chunking.
+        depth: How far down a fast search looks, or None for an exhaustive one.
+        threads: How many threads to use; 0 means one for each available CPU.
     """
 
     def search(block: dict[str, bytes]) -> pa.Table:
@@ -81,6 +85,7 @@ def search_chunk(
 
 
 def _blocks(proteins: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+    """Group proteins, by hash, into blocks of about BLOCK_RESIDUES."""
     block: dict[str, bytes] = {}
     residues = 0
     for digest, protein in proteins:
@@ -94,6 +99,10 @@ def _blocks(proteins: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]
 
 
 def as_table(hits: np.ndarray, hashes: list[str], profile_kos: pa.Table) -> pa.Table:
+    """Convert SCORED rows to a table for `write_hits`, sorted by hash, score and KO.
+
+    `hashes` names the block's proteins, and `profile_kos` has the KO of each profile.
+    """
     kos = profile_kos.take(hits["profile"])
     marked = hits["score"] >= kos["threshold"].to_numpy()
     columns = [

@@ -16,7 +16,10 @@ from .scoring import EVERY_PROTEIN, Request, Scorer
 
 
 def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -> np.ndarray:
-    """Each protein's likeliest hit is scored first, as it raises the bar for all its others."""
+    """Score the pairs that could be a call or a top hit within `depth`, and return SCORED rows.
+
+    Each protein's likeliest hit is scored first, as it raises the bar for all its others.
+    """
     thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
     call_at = np.minimum(thresholds, thresholds * depth.threshold_scale)
     cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, depth.min_score)
@@ -26,6 +29,7 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -
     leaders = _Leaders(scorer, len(proteins), depth.min_score)
 
     def needs(pairs: np.ndarray) -> np.ndarray:
+        """Work out the bits that each pair needs, to be a call or to rival the top hit."""
         return np.minimum(call_at[pairs["profile"]], leaders.score_to_rival(pairs))
 
     def look_again(pairs: np.ndarray) -> np.ndarray:
@@ -33,7 +37,7 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -
         return prefilter.second_look(pairs, _lowest_chain(needs(pairs)))
 
     def score_best(pairs: np.ndarray, count: float) -> np.ndarray:
-        """Scores so many of each protein's hopeful pairs, and gives back the others."""
+        """Score the best `count` of each protein's hopeful pairs, and return the other ones."""
         pairs = pairs[_may_reach(pairs, needs(pairs))]
         pairs = pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
         due = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"]) < count
@@ -52,22 +56,30 @@ def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -
 
 
 def _near_their_best(pairs: np.ndarray, protein_count: int) -> np.ndarray:
+    """Mark the pairs whose estimate is near the best of their protein's."""
     best = np.zeros(protein_count, np.float32)
     np.maximum.at(best, pairs["protein"], pairs["estimate"])
     return pairs["estimate"] >= 0.7 * best[pairs["protein"]]
 
 
 def _worth_a_second_look(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
-    """Seeds can show under a tenth of a score, but most pairs are noise of under 15 bits."""
+    """Mark the pairs whose seeds are good enough for the `need`, in bits.
+
+    Seeds can show under a tenth of a score, but most pairs are noise of under 15 bits.
+    """
     return pairs["estimate"] >= np.minimum(0.08 * (need - 70), 15)
 
 
 def _lowest_chain(need: np.ndarray) -> np.ndarray:
+    """Work out the bits that a pair's whole chain must score, given the bits that it needs."""
     return np.maximum(0.5 * need - 15, 0.3 * need)
 
 
 def _may_reach(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
-    """The estimate of one plain domain is the more exact."""
+    """Mark the pairs whose estimate is close enough to the `need` for HMMER to score them.
+
+    The estimate of one plain domain is the more exact, so its margin is smaller.
+    """
     floor = np.where(pairs["is_single"], 0.88 * need - 18, 0.8 * need - 22)
     return pairs["estimate"] >= np.maximum(floor, 0.4 * need)
 
@@ -115,7 +127,10 @@ class _Leaders:
         np.maximum.at(self._score, leading["protein"], leading["score"])
 
     def score_to_rival(self, pairs: np.ndarray) -> np.ndarray:
-        """Below this, a pair trails the leader in both E-value and score, rounded or not."""
+        """Work out the bits that each pair needs to rival its protein's best hit so far.
+
+        Below this, a pair trails the leader in both E-value and score, rounded or not.
+        """
         protein, profile = pairs["protein"], pairs["profile"]
         same_evalue = self._tau[profile] + self._surprise[protein] / self._slope[profile]
         return np.maximum(self._min_score, np.minimum(same_evalue, self._score[protein]) - 0.5)

@@ -36,6 +36,7 @@ EVERY_PROTEIN = Request(None)
 
 
 def rounded_evalue(evalue: float) -> float:
+    """Round an E-value to the two significant digits that HMMER prints."""
     return float(f"{evalue:.2g}")
 
 
@@ -65,7 +66,11 @@ class Scorer:
         self.slope = database.profiles["lambda"].to_numpy()
 
     def score(self, requests: Mapping[int, Iterable[Request]]) -> np.ndarray:
-        """One pass through the database, answering the requests made of each profile."""
+        """Answer the requests made of each profile, by its number, and return the SCORED rows.
+
+        It takes one pass through the database. A pair that is given up on, or is no hit, has no
+        row.
+        """
 
         def answer(numbered: tuple[int, plan7.OptimizedProfile]) -> np.ndarray:
             number, profile = numbered
@@ -102,6 +107,7 @@ class Scorer:
             yield int(hit.name), number, float(f"{score:.1f}"), rounded_evalue(evalue), score
 
     def _hits(self, profile: plan7.OptimizedProfile, targets: Any, f3: float) -> plan7.TopHits:
+        """Run HMMER with `f3` as the P-value of its Forward filter, on an idle pipeline if any."""
         try:
             pipeline = self._idle_pipelines.pop()
         except IndexError:

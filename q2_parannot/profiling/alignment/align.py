@@ -44,6 +44,8 @@ class ChunkAlignmentsFacts(ChunkFacts):
 
 
 class ChunkAlignments(StoredFolder[ChunkAlignmentsFacts]):
+    """One chunk's primary alignments and, if they were asked for, its samples' SAM files."""
+
     FORMAT = "read-chunk-hits"
     VERSION = 1
 
@@ -63,6 +65,11 @@ def check_options(options: AlignOptions, index: ReadIndex) -> None:
 def align_chunk(
     chunk: ReadChunk, index: ReadIndex, options: AlignOptions, folder: Path, threads: int = 1
 ) -> ChunkAlignments:
+    """Align each piece of a chunk with Bowtie2, and store the primary alignments in `folder`.
+
+    Unaligned reads get no row. With `options.keep_sam`, Bowtie2's records are also kept, in a
+    compressed file for each sample. `threads` of 0 means one for each available CPU.
+    """
     screen = index.screen if options.may_screen else None
 
     def alignments(piece: ReadPiece, scratch: Path) -> Iterator[pa.Table]:
@@ -95,15 +102,17 @@ def align_chunk(
 
 
 def sam_name(sample_id: str) -> str:
+    """Name a sample's SAM file, escaping what a file's name cannot hold."""
     return f"{quote(sample_id, safe=' ')}.sam.gz"
 
 
 def with_sample(alignments: pa.Table, sample_id: str) -> pa.Table:
+    """Put a `sample_id` column in front of a table of alignments."""
     return alignments.add_column(0, "sample_id", pa.repeat(sample_id, len(alignments)))
 
 
 def _write_reads(blocks: Iterator[list[Block]], screen: Screen | None, path: Path) -> bool:
-    """Write the reads that may align, mates interleaved; says whether there are any."""
+    """Write the reads that may align, mates interleaved, and say whether there are any."""
     with path.open("wb") as file:
         for mates in blocks:
             chosen = screen.passes(mates) if screen else np.ones(len(mates[0]), bool)

@@ -26,6 +26,8 @@ _SWITCHES += "--no-discordant --dovetail --no-contain --no-overlap --xeq".split(
 
 @dataclass(frozen=True)
 class AlignOptions:
+    """How to align reads. `bowtie2_options` holds further options, as on a command line."""
+
     preset: str = "very-sensitive"
     bowtie2_options: str | None = None
     as_pairs: bool = True
@@ -33,6 +35,7 @@ class AlignOptions:
     keep_sam: bool = False
 
     def arguments(self) -> list[str]:
+        """List the preset and the further options as Bowtie2's arguments."""
         return [f"--{self.preset}", *(word for option in self._extras() for word in option)]
 
     @property
@@ -45,6 +48,7 @@ class AlignOptions:
         )
 
     def _extras(self) -> list[list[str]]:
+        """Split `bowtie2_options` into names, each with any value, refusing those not allowed."""
         try:
             words = iter(shlex.split(self.bowtie2_options or ""))
         except ValueError as error:
@@ -67,6 +71,7 @@ class AlignOptions:
 
 
 def run_bowtie2(*command: object, cwd: Path) -> str:
+    """Run one of Bowtie2's programs, and return its output."""
     return run_program(command, package=PACKAGE, cwd=cwd)
 
 

@@ -28,6 +28,8 @@ class ReadHitsFacts(Facts):
 
 
 class ReadHits(StoredFolder[ReadHitsFacts]):
+    """The primary alignment of every aligned read, and the lengths of each sample's reads."""
+
     FORMAT = "read-hits"
     VERSION = 1
 
@@ -37,23 +39,32 @@ class ReadHits(StoredFolder[ReadHitsFacts]):
 
     @property
     def aligned_as_pairs(self) -> bool:
-        """By us: how imported alignments were made is their maker's choice."""
+        """Whether we aligned mates together.
+
+        It is false for imported alignments, since how those were made is their maker's choice.
+        """
         flags = (table["flag"].to_numpy() for table in self.alignments(["flag"]))
         return bool(self.facts.alignment) and any((some & PAIRED).any() for some in flags)
 
     def alignments(self, columns: list[str]) -> Iterator[pa.Table]:
-        """Tables that each lie within one sample."""
+        """Yield `sample_id` and these columns, in tables that each lie within one sample."""
         return row_groups(self.folder / HITS_FILE, ["sample_id", *columns])
 
 
 def finish_hits(
     folder: Path, samples: Sequence[Sample], alignment: AlignmentFacts | None
 ) -> ReadHits:
+    """Write the manifest of a folder that has its HITS_FILE. `alignment` is None for an import."""
     stored = [(name, sorted(lengths.items()), whole) for name, lengths, whole in samples]
     return ReadHits.finish(folder, ReadHitsFacts(alignment, stored))
 
 
 def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:
+    """Join the chunks' alignments, read totals and any SAM files in `folder`.
+
+    Raises:
+        InputError: A chunk is missing or repeated, or the chunks were not aligned alike.
+    """
     parts = in_chunk_order(parts, (part.facts.alignment for part in parts))
     write_parquet(
         folder / HITS_FILE,

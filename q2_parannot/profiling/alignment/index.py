@@ -48,15 +48,24 @@ class IndexFacts(Facts):
 
 
 class ReadIndex(StoredFolder[IndexFacts]):
+    """A Bowtie2 index, with the name and length of each sequence, and usually a seed screen."""
+
     FORMAT = "read-index"
     VERSION = 1
 
     @property
     def screen(self) -> Screen | None:
+        """The seed screen, or None if the reference was too big to have one."""
         return Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.file_names else None
 
     def check_matches(self, expected: pa.Table, kind: str, allow_extras: bool) -> None:
-        """`expected` has the `name` and `length` of each sequence of a database."""
+        """Refuse an index that was not built from a database's sequences.
+
+        Args:
+            expected: The `name` and `length` of each sequence of the database.
+            kind: What messages call the database, such as "catalogue".
+            allow_extras: Whether the index may have other sequences too.
+        """
         own = mapped(self.folder / _SEQUENCES_FILE)
         rows = pc.index_in(expected["name"], own["name"].combine_chunks())
         resized = pc.not_equal(own["length"].take(rows), expected["length"])
@@ -79,13 +88,21 @@ class ReadIndex(StoredFolder[IndexFacts]):
 
 
 def link_into(scratch: Path, folder: Path) -> None:
-    """Bowtie2's scripts stumble over odd characters in paths, so they are given PREFIX."""
+    """Link an index's folder into `scratch`, so that programs run there can open it as PREFIX.
+
+    Bowtie2's scripts stumble over odd characters in paths, so they never see the real one.
+    """
     (scratch / PREFIX).parent.symlink_to(folder.absolute())
 
 
 def build_index(
     source: IndexSource, folder: Path, large: bool = False, threads: int = 1
 ) -> ReadIndex:
+    """Build a Bowtie2 index of a FASTA file in `folder`, or copy an existing index there.
+
+    The sequences are listed beside it, with a seed screen unless they exceed LARGEST_REFERENCE.
+    `large` makes Bowtie2 build a large index whatever the reference's size.
+    """
     with scratch_folder() as scratch:
         link_into(scratch, folder)
         fasta = scratch / "reference.fna"
@@ -118,7 +135,7 @@ def build_index(
 
 
 def _index_files(folder: Path) -> dict[str, Path]:
-    """The six files of the one index in a folder, by their endings."""
+    """Find the six files of the one index in a folder, by their endings, or refuse the folder."""
     firsts = [path for path in folder.glob("*.1.bt2*") if ".rev.1." not in path.name]
     if len(firsts) != 1:
         raise InputError(f"{folder} must hold one Bowtie2 index, and holds {len(firsts)}.")
@@ -137,12 +154,14 @@ def _adopt(source: Path, folder: Path) -> None:
 
 
 def _extract(scratch: Path, fasta: Path) -> None:
+    """Write the sequences of the index that is linked into `scratch` to a FASTA file."""
     command = ["bowtie2-inspect", "--across", 100_000, PREFIX]
     with program_output(command, package=PACKAGE, cwd=scratch) as output, fasta.open("wb") as file:
         shutil.copyfileobj(output, file)
 
 
 def _list_sequences(fasta: Path, folder: Path) -> IndexIdentity:
+    """Store each sequence's name and length in `folder`, and return the reference's identity."""
     digest = hashlib.sha256()
 
     def rows() -> Iterator[tuple[str, int]]:

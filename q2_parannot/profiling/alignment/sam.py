@@ -25,6 +25,7 @@ _NOT_PRIMARY = 0x100 | 0x800
 
 
 def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Recut a stream of bytes so that every piece ends with a newline."""
     rest = b""
     for piece in pieces:
         text, newline, rest = (rest + piece).rpartition(b"\n")
@@ -35,7 +36,10 @@ def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def parse_sam(text: bytes) -> pa.Table:
-    """The primary records of whole lines, unmapped ones included, each with its `read_group`."""
+    """Parse whole lines of SAM into ALIGNMENT_COLUMNS and `read_group`.
+
+    Unmapped records are kept. Headers, and secondary and supplementary records, are dropped.
+    """
     decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "\n")])
     lines = pc.ascii_trim_whitespace(pc.split_pattern(decoded, "\n").flatten())
     lines = lines.filter(pc.match_substring_regex(lines, "^[^@]"))
@@ -69,30 +73,36 @@ def parse_sam(text: bytes) -> pa.Table:
 
 
 def mapped_only(records: pa.Table) -> pa.Table:
+    """Keep the ALIGNMENT_COLUMNS of the records that aligned."""
     return records.filter(records["flag"].to_numpy() & UNMAPPED == 0).select(
         list(ALIGNMENT_COLUMNS)
     )
 
 
 def _tag(tags: pa.Array, name: str) -> pa.Array:
+    """Extract the value of one text tag from each record's tags, or null where it has none."""
     return pc.struct_field(pc.extract_regex(tags, rf"(?:^|\t){name}:Z:(?P<value>[^\t]*)"), 0)
 
 
 def _runs(texts: pa.Array, between: str) -> tuple[pa.Array, np.ndarray]:
-    """What lies between the separators in every text, and the row that each piece came from."""
+    """Split every text at a pattern, and return the non-empty pieces and the row of each."""
     lists = pc.split_pattern_regex(texts, between)
     filled = pc.not_equal(lists.flatten(), "")
     return lists.flatten().filter(filled), pc.list_parent_indices(lists).filter(filled).to_numpy()
 
 
 def _sum_numbers(texts: pa.Array) -> np.ndarray:
+    """Add up the numbers in each text, or give NaN for a null. An MD tag's are its matches."""
     numbers, rows = _runs(texts.fill_null(""), r"\D+")
     sums = np.bincount(rows, numbers.cast(pa.int64()), len(texts))
     return np.where(texts.is_null().to_numpy(zero_copy_only=False), np.nan, sums)
 
 
 def _measure_cigars(cigars: pa.Array) -> tuple[np.ndarray, ...]:
-    """The read's length, its aligned bases, their longest ungapped run, and the columns."""
+    """Measure each CIGAR: the read's length, its aligned bases, their longest run, and its columns.
+
+    A run has no gap in it. Columns are aligned bases, insertions and deletions.
+    """
     numbers, rows = _runs(cigars, r"\D+")
     lengths = numbers.cast(pa.int64()).to_numpy()
     operations, _ = _runs(cigars, r"[\d*]+")

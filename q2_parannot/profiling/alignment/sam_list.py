@@ -21,7 +21,11 @@ from .sam import mapped_only, parse_sam, whole_lines
 
 
 def import_sam_list(path: Path, folder: Path) -> ReadHits:
-    """A record's sample comes from its read group or, if it has none, from its file's line."""
+    """Read the SAM or BAM files that a list names, and store their alignments in `folder`.
+
+    A record's sample comes from its read group or, if it has none, from its file's line. If a file
+    has no unaligned read of a sample, that sample's total of reads counts as unknown.
+    """
     entries = read_file_list(path, most_files=1)
     samples_in: defaultdict[Path, dict[str, str]] = defaultdict(dict)
     for group, sample_id, [file] in entries:
@@ -51,6 +55,7 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
 
 
 def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[str, pa.Table]]:
+    """Yield a file's records in tables of one sample. `sample_of` is keyed by read group."""
     owners = set(sample_of.values())
     # Read groups are often named for their samples, whatever the list calls them.
     known = (

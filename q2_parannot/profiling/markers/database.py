@@ -29,6 +29,8 @@ class MarkerFacts(Facts):
 
 
 class MarkerDatabase(StoredFolder[MarkerFacts]):
+    """MetaPhlAn's markers, and the tree of the clades that they stand for."""
+
     FORMAT = "marker-database"
     VERSION = 1
 
@@ -39,13 +41,16 @@ class MarkerDatabase(StoredFolder[MarkerFacts]):
 
     @cached_property
     def markers(self) -> pa.Table:
+        """The `name`, `length` and `clade` number of each marker."""
         return mapped(self.folder / MARKERS_FILE)
 
     @cached_property
     def clades(self) -> dict[str, list]:
+        """The columns of the table of clades, as lists that a clade's number indexes."""
         return pq.read_table(self.folder / CLADES_FILE).to_pydict()
 
     @cached_property
     def outsiders(self) -> tuple[np.ndarray, np.ndarray]:
+        """Marker rows, ascending, and beside each another clade in whose genomes it occurs."""
         table = mapped(self.folder / OUTSIDERS_FILE)
         return table["marker"].to_numpy(), table["clade"].to_numpy()

@@ -42,6 +42,11 @@ class _DataOnly(pickle.Unpickler):
 
 
 def import_markers(source: Path, folder: Path) -> MarkerDatabase:
+    """Check the marker database in `source`, and store it in `folder`.
+
+    Markers that a file named *exclude* lists are left out. The version of MetaPhlAn is told from
+    the taxonomy.
+    """
     content, files = _load(source)
     exclusions = files_like(source, "*exclude*")
     excluded = {fields[0] for path in exclusions for _, fields in read_table(path)}
@@ -69,6 +74,7 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
 
 
 def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
+    """Load the database's "markers" and "taxonomy", and list the files that they came from."""
     if path := only_file(source, "*.pkl"):
         try:
             with bz2.open(path) as file:
@@ -92,6 +98,8 @@ def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
 
 
 class _Tree:
+    """The taxonomy as lists that a clade's number indexes. Parents come before their children."""
+
     def __init__(self, taxonomy: Mapping[str, Any]) -> None:
         self.lineages, self.parents, self.taxids, self.lengths = [""], [ROOT], [""], [0.0]
         self.children: list[list[int]] = [[]]
@@ -123,20 +131,22 @@ class _Tree:
         return len(self.lineages) - 1
 
     def down(self, clade: int) -> int:
+        """Descend from a clade for as long as there is just one child."""
         while len(self.children[clade]) == 1:
             [clade] = self.children[clade]
         return clade
 
     def home_of(self, clade_name: str) -> int:
-        """Where a marker of this clade is counted."""
+        """Find the clade at which a marker of the named one is counted."""
         return self.down(self.named[clade_name]) if self.metaphlan == 2 else self.named[clade_name]
 
     def stand_in_for(self, genome: str) -> int:
-        """The clade whose markers show whether a genome is present."""
+        """Find the clade whose markers show whether a genome is present."""
         leaf = self.named[f"t__{genome}"]
         return leaf if self.metaphlan == 4 else self.down(self.parents[leaf])
 
     def table(self) -> pa.Table:
+        """Tabulate the clades, working out each parent's genome length from its children's."""
         leaves = [1] * len(self.lineages)
         for clade in reversed(range(len(self.lineages))):
             if children := self.children[clade]:
@@ -156,6 +166,7 @@ class _Tree:
 
 
 def _taxids_and_length(value: Any) -> tuple[str, float]:
+    """Read a genome's TaxIDs, or "", and its length from any of the taxonomy's three layouts."""
     if isinstance(value, dict):
         return str(value.get("taxid") or ""), float(value["genoLen"])
     return (
@@ -168,6 +179,7 @@ def _taxids_and_length(value: Any) -> tuple[str, float]:
 def _write_markers(
     markers: Mapping[str, Any], excluded: Collection[str], tree: _Tree, folder: Path
 ) -> int:
+    """Store the markers that are not excluded, with their outsiders, and return how many."""
     if homeless := [name for name, marker in markers.items() if marker["clade"] not in tree.named]:
         raise InputError(
             f"The taxonomy lacks the clades of these markers: {first_few(homeless, 3)}. Use files "

@@ -27,7 +27,7 @@ RANKS = dict(
 
 
 def bowtie2_options(metaphlan: int, given: str | None) -> str | None:
-    """From version 3, MetaPhlAn gives Bowtie2 this seed."""
+    """Add to the user's options the seed that MetaPhlAn gives Bowtie2 from version 3 on."""
     return given if metaphlan == 2 else f"--seed 1992 {given or ''}".strip()
 
 
@@ -38,7 +38,7 @@ def marker_filters(
     min_mapq: int | None,
     min_alignment_length: int | None,
 ) -> Filters:
-    """None means whatever that version of MetaPhlAn does."""
+    """Build the filters of a version of MetaPhlAn. A limit of None means that version's own."""
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
     alignment = hits.facts.alignment
     usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
@@ -75,6 +75,14 @@ def profile_markers(
     settings: MarkerSettings,
     folder: Path,
 ) -> Profiles:
+    """Estimate each clade's share in each sample, and store the profiles in `folder`.
+
+    They hold every rank, and the reads on each marker.
+
+    Raises:
+        InputError: Mates were aligned together, no hit is on a marker of this database, or the
+            filters leave no read.
+    """
     if hits.aligned_as_pairs:
         raise InputError(
             "These mates were aligned together, which changes their mapping qualities; MetaPhlAn "
@@ -119,6 +127,7 @@ def profile_markers(
 
 
 def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:
+    """Estimate the share of a sample's usable reads that the clades found in it explain."""
     if sample.usable_reads is None:
         raise InputError(
             f"Sample {sample.sample_id} was imported without its unaligned reads, so its "
@@ -134,7 +143,10 @@ def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) ->
 def _clade_rows(
     sample_id: str, abundances: dict[int, Abundance], classified: float, database: MarkerDatabase
 ) -> pa.Table:
-    """Every rank, each made up to 1 by an "unclassified" row if need be."""
+    """Build a sample's rows at every rank, each made up to 1 by an "unclassified" row if need be.
+
+    The clades that were found share `classified` between them.
+    """
     clades, rows = database.clades, []
     for clade, (total, of_children, _) in sorted(abundances.items()):
         lineage, taxids = clades["lineage"][clade], clades["taxids"][clade]

@@ -8,9 +8,13 @@ STATISTICS = ("tavg_g", "tavg_l", "avg_g", "avg_l", "wavg_g", "wavg_l", "med")
 def coverage(
     reads: np.ndarray, lengths: np.ndarray, spans: np.ndarray, statistic: str, stat_q: float
 ) -> float:
-    """Markers come in name order. `spans` are their lengths less any allowance for the reads'.
+    """Estimate a clade's reads per base from the reads on each of its markers, in name order.
 
-    "t" trims the outer markers and "w" winsorizes them; "_g" pools markers and "_l" averages.
+    Args:
+        spans: The markers' lengths, less any allowance for the length of the reads.
+        statistic: One of STATISTICS. "t" trims the outer markers and "w" winsorizes them; "_g"
+            pools markers and "_l" averages them.
+        stat_q: The share of the markers, at each end, that count as outer.
     """
     if not len(reads):
         return 0.0

@@ -24,7 +24,7 @@ _STRAIN_BREADTH = 0.7
 
 @dataclass(frozen=True)
 class MarkerSettings:
-    """None means whatever the database's version of MetaPhlAn does."""
+    """MetaPhlAn's settings. None means whatever the database's version of MetaPhlAn does."""
 
     statistic: str = "tavg_g"
     stat_q: float | None = None
@@ -36,6 +36,7 @@ class MarkerSettings:
     estimate_unclassified: bool = False
 
     def settled(self, metaphlan: int) -> "MarkerSettings":
+        """Return a copy with this version's `stat_q` and `ignore_kingdoms` in place of None."""
         usual_q, usual_ignored = 0.1 if metaphlan == 2 else 0.2, ["viruses"] * (metaphlan == 3)
         return replace(
             self,
@@ -45,12 +46,16 @@ class MarkerSettings:
 
 
 class Abundance(NamedTuple):
+    """A clade's reads per base, and how much of that its children account for."""
+
     total: float
     of_children: float
     reads_explained: float  # by the clade's own markers, across its whole genome
 
 
 class MarkerTree:
+    """A database's clades under one set of settings, ready to profile any number of samples."""
+
     def __init__(self, database: MarkerDatabase, settings: MarkerSettings) -> None:
         self._settings, self._metaphlan = settings, database.metaphlan
         self._clades, self._outsiders = database.clades, database.outsiders
@@ -72,13 +77,17 @@ class MarkerTree:
         )
 
     def counts(self, markers: np.ndarray) -> np.ndarray:
-        """Whether reads on each marker count. -1 stands for a sequence that is no marker."""
+        """Mark the markers whose reads count. A row of -1 is a sequence that is no marker."""
         return (markers >= 0) & self._in_use[markers] & self._counted[self._clade[markers]]
 
     def abundances(
         self, markers: np.ndarray, counts: np.ndarray, read_length: float
     ) -> dict[int, Abundance]:
-        """Of the clades with reads, and those above them; no other can be present."""
+        """Estimate the abundance of each clade that is present in a sample, by clade number.
+
+        `markers` are the rows of the markers with reads, and `counts` their reads. Only their
+        clades, and those above them, are looked at: no other can be present.
+        """
         reads = np.zeros(len(self._length), np.int64)
         reads[markers] = counts
         breadth = np.bincount(
@@ -108,6 +117,7 @@ class MarkerTree:
         read_length: float,
         of_children: float,
     ) -> Abundance:
+        """Estimate a clade's abundance from its own markers; its children's sum is the least."""
         own = np.arange(self._first[clade], self._first[clade + 1])
         own = own[self._in_use[own]]
         kept = own if self._settings.avoid_disqm else self._trusted(clade, own, present)
@@ -138,7 +148,10 @@ class MarkerTree:
         return Abundance(max(local, of_children), of_children, explained)
 
     def _trusted(self, clade: int, own: np.ndarray, present: np.ndarray) -> np.ndarray:
-        """Without the quasi-markers: those shared with another clade that is present."""
+        """Drop a clade's quasi-markers: those shared with another clade that is present.
+
+        A clade of several genomes, unless viral, takes some back to have _FEWEST_MARKERS.
+        """
         markers, clades = self._outsiders
         shared = slice(
             *np.searchsorted(markers, self._first[clade : clade + 2].astype(markers.dtype))
@@ -150,7 +163,10 @@ class MarkerTree:
         return np.concatenate([kept, own[doubtful][: max(0, _FEWEST_MARKERS - len(kept))]])
 
     def _needs_breadth(self, clade: int) -> bool:
-        """Before version 4, a strain counts only if most of its markers have reads."""
+        """Say whether this is a strain that counts only if most of its markers have reads.
+
+        From version 4, none is.
+        """
         above, _, name = self._clades["lineage"][clade].rpartition("|")
         species = above.rpartition("|")[2]
         has_siblings = self._clades["children"][self._clades["parent"][clade]] > 1

@@ -12,6 +12,7 @@ _DIRECTIONS = ("forward", "reverse")
 
 
 def read_samples(folder: Path) -> ReadSets:
+    """List the samples in one of q2-types' folders of reads, refusing Phred 64 qualities."""
     lines = (line for _, line in read_lines(folder / "MANIFEST") if not line.startswith("#"))
     files: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for row in csv.DictReader(lines):
@@ -29,6 +30,7 @@ def read_samples(folder: Path) -> ReadSets:
 
 
 def import_fastq_list(path: Path, folder: Path, paired: bool) -> None:
+    """Fill one of q2-types' folders of reads from SOAPMetaS's list, pooling each sample's files."""
     manifest = [["sample-id", "filename", "direction"]]
     for number, sample in enumerate(read_fastq_list(path, paired)):
         names = [

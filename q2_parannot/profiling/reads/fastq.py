@@ -18,6 +18,8 @@ PIECE_BYTES = 1 << 22
 
 @dataclass(frozen=True)
 class Block:
+    """The text of some whole FASTQ records, and where their lines end."""
+
     text: bytes
     line_ends: np.ndarray  # four for each record: just past each of its newlines
 
@@ -26,6 +28,7 @@ class Block:
 
     @property
     def sequence_spans(self) -> np.ndarray:
+        """Where each record's bases start and end in `text`."""
         return self.line_ends[:, :2] - [0, 1]
 
     @property
@@ -34,6 +37,7 @@ class Block:
 
     @property
     def records(self) -> pa.Array:
+        """Each record's four lines as one value, without copying the text."""
         offsets = pa.py_buffer(np.concatenate([[0], self.line_ends[:, 3]]))
         return pa.Array.from_buffers(
             pa.large_binary(), len(self), [None, offsets, pa.py_buffer(self.text)]
@@ -47,6 +51,7 @@ class Block:
         return text.tobytes()
 
     def split(self, count: int) -> tuple["Block", "Block"]:
+        """Cut the block into its first `count` records and the rest."""
         cut = self.line_ends[count - 1, 3] if count else 0
         return Block(self.text[:cut], self.line_ends[:count]), Block(
             self.text[cut:], self.line_ends[count:] - cut
@@ -54,7 +59,10 @@ class Block:
 
 
 def read_blocks(path: Path) -> Iterator[Block]:
-    """FASTA reads get the top quality, as Bowtie2 itself gives them."""
+    """Read a FASTQ or FASTA file as blocks of FASTQ.
+
+    FASTA reads get the top quality, as Bowtie2 itself gives them.
+    """
     pieces = read_bytes(path, PIECE_BYTES)
     first = next(pieces, b"").removeprefix(b"\xef\xbb\xbf").lstrip()
     if not first.startswith(b">"):
@@ -67,6 +75,7 @@ def read_blocks(path: Path) -> Iterator[Block]:
 
 
 def parse_blocks(pieces: Iterable[bytes], path: Path) -> Iterator[Block]:
+    """Check a stream of FASTQ text, and yield it as blocks. `path` only names it in messages."""
     rest, done = b"", 0
     for piece in chain(pieces, [b"\n"]):  # the last line may lack its newline
         text = rest + (piece.replace(b"\r", b"") if b"\r" in piece else piece)
@@ -89,7 +98,7 @@ def parse_blocks(pieces: Iterable[bytes], path: Path) -> Iterator[Block]:
 
 
 def in_step(streams: list[Iterator[Block]], paths: tuple[Path, ...]) -> Iterator[list[Block]]:
-    """Blocks of equally many records from one file, or from two files of mates."""
+    """Yield lists of equally long blocks: of one for one file, or of two for files of mates."""
     held: list[Block | None] = [None] * len(streams)
     while True:
         held = [block or next(stream, None) for block, stream in zip(held, streams, strict=True)]
@@ -107,19 +116,21 @@ def in_step(streams: list[Iterator[Block]], paths: tuple[Path, ...]) -> Iterator
 
 
 def interleaved(mates: list[Block], chosen: np.ndarray) -> bytes:
-    """The chosen records, each followed by its mate."""
+    """Join the records that the mask `chosen` marks into FASTQ text, each followed by its mate."""
     rows = np.flatnonzero(chosen)[:, None] + len(chosen) * np.arange(len(mates))
     taken = pa.concat_arrays([block.records for block in mates]).take(rows.ravel())
     return taken.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(taken), min_count=0).as_py()]
 
 
 def _whole_records(text: bytes) -> Block:
+    """Make a block of as many whole groups of four lines as the text starts with."""
     lines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
     ends = lines[: len(lines) // 4 * 4].reshape(-1, 4)
     return Block(text[: ends[-1, 3] if len(ends) else 0], ends)
 
 
 def _first_bad(block: Block) -> int | None:
+    """Find the place of the first record that is not FASTQ, or None if all are."""
     text, ends = np.frombuffer(block.text, np.uint8), block.line_ends
     starts = np.concatenate([[0], ends[:, 3]])[:-1]
     good = (text[starts] == ord("@")) & (text[ends[:, 1]] == ord("+"))
@@ -129,7 +140,7 @@ def _first_bad(block: Block) -> int | None:
 
 
 def _without_stray_space(text: bytes) -> bytes:
-    """Drops trailing spaces and blank lines, but not the empty lines of an empty read."""
+    """Drop trailing spaces and blank lines, but not the empty lines of an empty read."""
     *lines, unfinished = text.split(b"\n")
     kept: list[bytes] = []
     for line in lines:

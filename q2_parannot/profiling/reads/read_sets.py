@@ -15,10 +15,13 @@ from .fastq import Block, in_step, read_blocks
 
 
 class ReadSet(NamedTuple):
+    """One sample's files of reads."""
+
     sample_id: str
     runs: list[tuple[Path, ...]]  # each is one file, or two of mates
 
     def blocks(self) -> Iterator[list[Block]]:
+        """Yield the reads of each run in turn, with a block for each mate."""
         with naming_sample(self.sample_id):
             for paths in self.runs:
                 yield from in_step([read_blocks(path) for path in paths], paths)
@@ -29,6 +32,8 @@ class ReadSets(list[ReadSet]):
 
 
 class Entry(NamedTuple):
+    """One line of a list of files."""
+
     read_group: str
     sample_id: str
     paths: tuple[Path, ...]
@@ -36,6 +41,7 @@ class Entry(NamedTuple):
 
 @contextmanager
 def naming_sample(sample_id: str) -> Iterator[None]:
+    """Put the sample's ID in front of any InputError that is raised inside."""
     try:
         yield
     except InputError as error:
@@ -43,7 +49,7 @@ def naming_sample(sample_id: str) -> Iterator[None]:
 
 
 def read_file_list(path: Path, most_files: int) -> list[Entry]:
-    """Lines of a read group, a sample and its files, which may be relative to the list."""
+    """Read lines of a read group, a sample and its files, which may be relative to the list."""
     entries: list[Entry] = []
     for number, fields in read_table(path):
         files = tuple(path.parent / name.removeprefix("file://") for name in fields[2:])
@@ -64,7 +70,10 @@ def read_file_list(path: Path, most_files: int) -> list[Entry]:
 
 
 def read_fastq_list(path: Path, paired: bool) -> ReadSets:
-    """Read groups are pooled by sample. Unless `paired`, mates become single reads."""
+    """Read a list of FASTQ files as samples, pooling each one's read groups.
+
+    Unless `paired`, mates become single reads.
+    """
     entries = read_file_list(path, most_files=2)
     files = Counter(file.resolve() for entry in entries for file in entry.paths)
     if repeated := [file for file, count in files.items() if count > 1]:

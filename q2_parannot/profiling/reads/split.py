@@ -46,6 +46,7 @@ class ReadChunk(StoredFolder[ReadChunkFacts]):
         return self.facts.pieces
 
     def blocks(self, piece: ReadPiece) -> Iterator[list[Block]]:
+        """Read a piece's records, with a block for each mate."""
         paths = tuple(self.folder / name for name in piece.files)
         return in_step([parse_blocks(_unpacked(path), path) for path in paths], paths)
 
@@ -53,7 +54,11 @@ class ReadChunk(StoredFolder[ReadChunkFacts]):
 def split_reads(
     samples: ReadSets, chunk_size: int, new_folder: Callable[[], Path]
 ) -> list[ReadChunk]:
-    """A chunk holds up to `chunk_size` reads, or pairs."""
+    """Check the samples' reads, and deal them in order into chunks of up to `chunk_size`.
+
+    A pair counts as one, and stays together. A sample without reads is kept, as an empty piece.
+    `new_folder` makes an empty folder for each chunk.
+    """
     writers = [_ChunkWriter(new_folder(), chunk_size)]
     empty = []
 
@@ -99,7 +104,7 @@ class _ChunkWriter:
             self._files.pop().close()
 
     def write(self, mates: list[Block]) -> list[Block]:
-        """Returns what did not fit, if anything."""
+        """Add reads to the current piece, and return those that did not fit, if any."""
         piece, count = self.pieces[-1], min(self._room, len(mates[0]))
         if not count:
             return mates
@@ -117,6 +122,7 @@ class _ChunkWriter:
 
 
 def length_counts(lengths: np.ndarray) -> dict[int, int]:
+    """Count how many reads have each length."""
     return dict(
         zip(*(part.tolist() for part in np.unique(lengths, return_counts=True)), strict=True)
     )

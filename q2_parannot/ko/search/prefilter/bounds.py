@@ -13,13 +13,13 @@ _STRIPES = 4  # HMMER interleaves a profile's quarters, to fill vectors of four 
 
 
 def composition_bias(profile: plan7.OptimizedProfile, digits: bytes) -> float:
-    """The bits that HMMER takes off this pair's Forward score before filtering on it."""
+    """Work out the bits that HMMER takes off this pair's Forward score before filtering on it."""
     odds = np.asarray(profile.compositions)[: len(background())] / background()
     return _kernel.composition_bias(digits, odds.tobytes(), profile.M)
 
 
 def domain_may_reach(profile: plan7.OptimizedProfile, digits: bytes, bits: float) -> bool:
-    """False only if no single domain of this pair can score that much."""
+    """Return False only if no single domain of this pair can score so many `bits`."""
     odds = np.asarray(profile.rfv)
     vectors = np.asarray(profile.tfv).reshape(-1, _STRIPES)
     count = len(vectors) // 8
@@ -30,4 +30,5 @@ def domain_may_reach(profile: plan7.OptimizedProfile, digits: bytes, bits: float
 
 
 def _in_node_order(striped: np.ndarray) -> bytes:
+    """Undo HMMER's striping of each row, and return the values as doubles for the kernel."""
     return striped.reshape(len(striped), -1, _STRIPES).transpose(0, 2, 1).astype(float).tobytes()

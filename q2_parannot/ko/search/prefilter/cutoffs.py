@@ -21,7 +21,11 @@ class Cutoffs(NamedTuple):
 def cutoffs_by_profile(
     profiles: pa.Table, call_at: np.ndarray, min_score: float
 ) -> dict[int, Cutoffs]:
-    """For the profiles whose matches words can find."""
+    """Choose the seed cutoffs of the profiles whose matches words can find, by profile number.
+
+    The other profiles are left out. `call_at` has the bits at which each profile makes a call, and
+    `min_score` those that a top hit needs.
+    """
     # A call spread thinly over a long profile has as few good words as a much weaker one.
     thin_below = _THIN_BITS_PER_NODE * profiles["nodes"].to_numpy()
     thinned = np.where(call_at < thin_below, np.maximum(_WEAKEST_SEEDED, call_at / 2), np.inf)
@@ -35,6 +39,7 @@ def cutoffs_by_profile(
 
 
 def _for_seeds(word: int, need: float) -> tuple[int, int]:
+    """Choose word and window cutoffs for matches of `need` bits, from a profile's own `word`."""
     if need < 40:
         return min(word, 18), 13 * UNITS_PER_BIT
     if need < 50:

@@ -34,7 +34,10 @@ class Prefilter:
         self._profiles, self._threads = profiles, threads
 
     def first_look(self) -> np.ndarray:
-        """The pairs with good seeds. Their estimates are from those alone, and can be far low."""
+        """Find the pairs with good seeds, as PAIR rows.
+
+        Their estimates are from those seeds alone, and can be far too low.
+        """
 
         def look(numbers: np.ndarray) -> np.ndarray:
             found = _kernel.first_look(self._job(numbers))
@@ -44,7 +47,7 @@ class Prefilter:
         return self._in_batches(look, self._profiles)
 
     def second_look(self, pairs: np.ndarray, lowest_chains: np.ndarray) -> np.ndarray:
-        """Those of the pairs whose whole chains reach so many bits, with good estimates."""
+        """Keep the pairs whose whole chains reach `lowest_chains` bits, with good estimates."""
         order = np.lexsort((pairs["protein"], pairs["profile"]))
         proteins, profiles = pairs["protein"][order], pairs["profile"][order]
         chains = (UNITS_PER_BIT * lowest_chains[order]).astype(np.int32)
@@ -61,12 +64,14 @@ class Prefilter:
     def _in_batches(
         self, look: Callable[[np.ndarray], np.ndarray], profiles: Iterable[int]
     ) -> np.ndarray:
+        """Call `look` on batches of profile numbers, on threads, and join the pairs in order."""
         numbers = np.array(sorted(profiles), np.int32)
         batch_of = np.cumsum([len(self._profiles[n].scores) for n in numbers]) // _BATCH_NODES
         batches = filter(len, np.split(numbers, np.flatnonzero(np.diff(batch_of)) + 1))
         return np.concatenate([np.empty(0, PAIR), *threaded_map(look, batches, self._threads)])
 
     def _job(self, numbers: np.ndarray) -> tuple[object, str, bytes, bytes]:
+        """Pack the proteins' index and these profiles as the kernel takes them."""
         profiles = [self._profiles[number] for number in numbers.tolist()]
         nodes = b"".join(profile.scores.data for profile in profiles)
         settings = np.array([(len(p.scores), *p.cutoffs, p.one_domain) for p in profiles], np.int32)

@@ -26,11 +26,12 @@ _STRETCH_NODES, _STRETCH_HIT_RATE, _LOWEST_STRETCH_CUTOFF = 64, 0.008, 6 * UNITS
 
 @cache
 def background() -> np.ndarray:
+    """Return HMMER's background frequency of each amino acid."""
     return np.array(plan7.Background(easel.Alphabet.amino()).residue_frequencies, np.float64)
 
 
 def prepare(hmm: plan7.HMM) -> tuple[np.ndarray, int]:
-    """CODES bytes for each node, and the profile's word cutoff."""
+    """Convert a profile to a row of CODES bytes for each node, and find its word cutoff."""
     scores = np.zeros((hmm.M, CODES), np.int8)  # other letters score 0, which errs high
     units = np.rint(UNITS_PER_BIT * np.log2(np.maximum(_emissions(hmm) / background(), 1e-9)))
     scores[:, :AMINO_ACIDS] = units.clip(-_SCORE_LIMIT, _SCORE_LIMIT)
@@ -49,7 +50,7 @@ def prepare(hmm: plan7.HMM) -> tuple[np.ndarray, int]:
 
 
 def _word_spectra(hmm: plan7.HMM, scores: np.ndarray) -> np.ndarray:
-    """The Fourier transform of the scores that a family member's word has, at each node."""
+    """Compute, at each node, the Fourier transform of the scores of a family member's word."""
     chances = np.zeros((hmm.M, 256))
     bins = scores[:, :AMINO_ACIDS] + _SCORE_LIMIT
     np.add.at(chances, (np.arange(hmm.M)[:, None], bins), _emissions(hmm))
@@ -59,7 +60,7 @@ def _word_spectra(hmm: plan7.HMM, scores: np.ndarray) -> np.ndarray:
 
 
 def _cutoff(spectra: np.ndarray, hit_rate: float) -> int:
-    """The highest that so many of these words reach."""
+    """Find the highest score that a share `hit_rate` of these words reach."""
     reaching = np.fft.irfft(spectra.mean(axis=0))[::-1].cumsum()
     highest = int(np.count_nonzero(reaching >= hit_rate)) - 1 - 4 * _SCORE_LIMIT
     return min(highest, HIGHEST_WORD_CUTOFF)

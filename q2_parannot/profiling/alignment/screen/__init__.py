@@ -21,6 +21,7 @@ _NOT_BASES = bytes(set(range(256)) - set(b"ACGT"))
 
 
 def write_screen(path: Path, sequences: Iterable[bytes], letters: int) -> None:
+    """Write a filter of every 20-mer of the sequences, sized for their total of `letters`."""
     # A big reference matches many 20-mers by chance, so a finer filter would gain nothing.
     bits_each = 48 if letters < 100_000_000 else 20
     table = np.zeros(32 * (letters * bits_each // 256 + 1), np.uint8)
@@ -34,11 +35,13 @@ def write_screen(path: Path, sequences: Iterable[bytes], letters: int) -> None:
 
 
 class Screen:
+    """A filter that `write_screen` wrote, opened for testing reads."""
+
     def __init__(self, path: Path) -> None:
         self._table = np.memmap(path, np.uint8, "r")  # shared by the workers on a node
 
     def passes(self, mates: list[Block]) -> np.ndarray:
-        """Which records to align. One mate can rescue the other, so pairs stay whole."""
+        """Mark the records to align. One mate can rescue the other, so pairs stay whole."""
         flags = (
             _kmers.may_align(self._table, block.text, block.sequence_spans.tobytes())
             for block in mates
