@@ -27,7 +27,9 @@ def blast_version() -> tuple[int, ...]:
     said = run_blast("blastn", "-version", cwd=Path("/"))
     version = tuple(map(int, re.findall(r"\d+", said)[:3]))
     if version < OLDEST_VERSION:
-        raise ProgramError(f"BLAST+ 2.12 or newer is needed, and PATH has {said.strip()}.")
+        raise ProgramError(
+            f"BLAST+ 2.12 or newer is needed, and PATH has {said.strip()}. Install a newer release."
+        )
     return version
 
 

@@ -19,8 +19,8 @@ def download(base_url: str, name: str, folder: Path, progress: bool = True) -> P
         return Path(source.fetch(name, progressbar=progress))
     except OSError as error:
         raise InputError(
-            f"Could not download {source.get_url(name)} in {RETRIES + 1} attempts: {error}. "
-            "Check the address, or download the files elsewhere and import them."
+            f"q2-parannot could not download {source.get_url(name)} in {RETRIES + 1} attempts: "
+            f"{error}. Check the address, or download the files elsewhere and import them."
         ) from error
 
 

@@ -56,7 +56,10 @@ class StoredFolder(Generic[OwnFacts]):
         manifest, envelope = self._read_manifest(folder)
         found = _file_sizes(folder)
         if damaged := [name for name, size in envelope.files.items() if found.get(name) != size]:
-            raise InputError(f"{folder} is damaged. Missing or changed: {first_few(damaged)}.")
+            raise InputError(
+                f"{folder} is damaged. These files are missing or changed: {first_few(damaged)}. "
+                "Use an intact copy, or make it again."
+            )
         steps = [self.MIGRATIONS[version] for version in range(envelope.version, self.VERSION)]
         self.folder, self.manifest = migrated(folder, manifest, steps)
         self.written_by = envelope.written_by
@@ -65,7 +68,9 @@ class StoredFolder(Generic[OwnFacts]):
         try:
             self.facts: OwnFacts = msgspec.convert(self.manifest, facts_type, str_keys=True)
         except msgspec.ValidationError as error:
-            raise InputError(f"{folder / MANIFEST} is damaged: {error}.") from error
+            raise InputError(
+                f"{folder / MANIFEST} is damaged: {error}. Use an intact copy, or make it again."
+            ) from error
 
     @classmethod
     def finish(cls: type[Stored], folder: Path, facts: OwnFacts) -> Stored:
@@ -94,14 +99,20 @@ class StoredFolder(Generic[OwnFacts]):
                 "To import your own files, name their format with --input-format."
             ) from error
         if envelope.format != cls.FORMAT:
-            raise InputError(f"{folder} holds a {envelope.format}, not a {cls.FORMAT}.")
+            raise InputError(
+                f"{folder} holds a {envelope.format}, not a {cls.FORMAT}. Check that you gave the "
+                "right input."
+            )
         if envelope.version > cls.VERSION:
             raise InputError(
                 f"This {cls.FORMAT} has format version {envelope.version}, and q2-parannot "
                 f"{__version__} reads up to version {cls.VERSION}. Upgrade q2-parannot."
             )
         if envelope.version < 1:
-            raise InputError(f"{folder / MANIFEST} is damaged: its version is below 1.")
+            raise InputError(
+                f"{folder / MANIFEST} is damaged: its version is below 1. Use an intact copy, or "
+                "make it again."
+            )
         return manifest, envelope
 
 

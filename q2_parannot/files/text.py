@@ -72,7 +72,7 @@ def read_columns(
             continue
         if len(fields) <= last_needed or any(fields[len(header) :]):
             raise InputError(
-                f"{path}, line {number}: {len(fields)} fields, where the header has "
+                f"{path}, line {number}: {len(fields)} fields were found, where the header has "
                 f"{len(header)}. Correct the row, or download the file again."
             )
         fields += [""] * (len(header) - len(fields))

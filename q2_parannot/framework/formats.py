@@ -85,7 +85,7 @@ class TextFile(model.TextFileFormat):
 
     def validate(self, level: str = "max") -> None:
         if not self.path.is_file():
-            raise ValidationError(f"{self.path} is not a file.")
+            raise ValidationError(f"{self.path} is not a file. Give the path of the file itself.")
 
 
 class ParannotTSV(model.TextFileFormat):

@@ -13,7 +13,7 @@ from q2_parannot.profiling.catalog import NO_SPECIES, GeneCatalog, write_catalog
 def describe_genes(fasta: Path, genetic_code: int, folder: Path) -> GeneCatalog:
     """List the genes, refusing now whatever annotation would refuse after the long alignment."""
     if not sum(1 for _ in read_proteins(fasta, True, genetic_code)):
-        raise InputError("The gene catalogue holds no sequences.")
+        raise InputError("The gene catalogue holds no sequences. Give one that has genes.")
     genes = ((record.id, len(record.sequence), NO_SPECIES) for record in read_fasta(fasta))
     return write_catalog(folder, genes, source=fasta, species_list=None)
 

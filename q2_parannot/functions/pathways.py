@@ -55,8 +55,9 @@ def _outside(memberships: list[Membership], categories: Collection[str]) -> list
     if unknown := [name for name in categories if name.lower() not in known]:
         broadest = dict.fromkeys(member.category for member in memberships)
         raise InputError(
-            f"The hierarchy has no category {first_few(map(repr, unknown))}. Its broadest are: "
-            f"{first_few(broadest, 10)}."
+            f"The hierarchy has no category {first_few(map(repr, unknown))}. Its broadest "
+            f"categories are {first_few(broadest, 10)}. Name one of those, or one of their "
+            "subcategories."
         )
     excluded = {name.lower() for name in categories}
     return [m for m in memberships if excluded.isdisjoint(name.lower() for name in m[:2])]

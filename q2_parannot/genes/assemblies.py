@@ -124,7 +124,8 @@ def _to_train_on(assemblies: Assemblies, mode: str) -> set[Assembly]:
     }
     if small:
         logger.warning(
-            f"Under {FEWEST_TRAINING_BASES:,} bases, so called in metagenome mode: "
+            f"These genomes have under {FEWEST_TRAINING_BASES:,} bases, too few to train on, so "
+            "their genes are called in metagenome mode: "
             f"{first_few(sorted(genome.sample_id for genome in small))}."
         )
     return genomes - small

@@ -87,7 +87,7 @@ def gather_genes(parts: Sequence[ChunkGenes], proteins: Path, genes: Path, loci:
                     shutil.copyfileobj(some, all_)
             counts[sample_id] += piece.genes
     if barren := [sample_id for sample_id, count in counts.items() if not count]:
-        logger.warning(f"Samples without genes are kept: {first_few(barren)}.")
+        logger.warning(f"These samples have no genes, and are kept: {first_few(barren)}.")
 
 
 def _find(

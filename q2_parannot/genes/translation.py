@@ -15,7 +15,9 @@ def translator(genetic_code: int) -> Callable[[bytes], bytes]:
     last codon.
     """
     if genetic_code not in GENETIC_CODES:
-        raise InputError(f"Genetic code {genetic_code} is not one of {GENETIC_CODES}.")
+        raise InputError(
+            f"Genetic code {genetic_code} is not one of {GENETIC_CODES}. Choose one of those."
+        )
     dna, code = easel.Alphabet.dna(), easel.GeneticCode(genetic_code)
 
     def translate(gene: bytes) -> bytes:

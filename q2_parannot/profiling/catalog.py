@@ -56,7 +56,10 @@ def import_catalog(source: Path, folder: Path) -> GeneCatalog:
     """Check the *.matrix in `source`, and any *.list of species, and store them in `folder`."""
     matrix = only_file(source, "*.matrix")
     if matrix is None:
-        raise InputError(f"{source} has no reference matrix, whose name must end in .matrix.")
+        raise InputError(
+            f"{source} has no reference matrix, whose name must end in .matrix. Add or rename that "
+            "file."
+        )
 
     def genes() -> Iterator[tuple[str, int, str]]:
         for fields in _data_rows(matrix, length_column=2, layout="number, name, length, species"):
@@ -89,7 +92,9 @@ def write_catalog(
     write_mappable(folder / _GENES_FILE, _GENES, batched(hashed(), _GENES))
     table = mapped(folder / _GENES_FILE)
     if repeated := repeated_values(table["name"]):
-        raise InputError(f"{source} lists these sequences twice: {first_few(repeated)}.")
+        raise InputError(
+            f"{source} lists these sequences twice: {first_few(repeated)}. List each once."
+        )
     summed = dict(
         rows_of(
             table.group_by("species")
@@ -148,7 +153,7 @@ def _data_rows(path: Path, length_column: int, layout: str) -> Iterator[list[str
                 f"are {layout}."
             )
     if not started:
-        raise InputError(f"{path} has no rows of {layout}.")
+        raise InputError(f"{path} has no rows of {layout}. Check that it is the right file.")
 
 
 def _is_number(text: str) -> bool:

@@ -55,7 +55,10 @@ def write_cami(profiles: Profiles, path: Path) -> None:
     """
     by_sample = _clades_by_sample(profiles)
     if _marker_database(profiles).metaphlan == 2:
-        raise InputError("The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks.")
+        raise InputError(
+            "The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks. Export "
+            "another layout, or profile with a later database."
+        )
     rows: list[list[object]] = []
     for sample_id, clades in by_sample.items():
         rows += [
@@ -77,7 +80,10 @@ def write_cami(profiles: Profiles, path: Path) -> None:
 
 def _marker_database(profiles: Profiles) -> MarkerIdentity:
     if not isinstance(profiles.facts, MarkerProfileFacts):
-        raise InputError("This layout is for marker profiles, and these are of a gene catalogue.")
+        raise InputError(
+            "This layout is for marker profiles, and these are of a gene catalogue. Export them "
+            "as SoapMetaSAbundance instead."
+        )
     return profiles.facts.database
 
 

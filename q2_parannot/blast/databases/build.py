@@ -77,13 +77,19 @@ def make_database(
             )
         count = len(mapped(folder / SUBJECTS_FILE))
         if not count:
-            raise InputError(f"{sequences.path} holds no sequences to build a database from.")
+            raise InputError(
+                f"{sequences.path} holds no sequences to build a database from. Give a file that "
+                "has some."
+            )
         _makeblastdb(scratch, folder, sequences.nucleotide, count)
         layout = read_layout(quotable(folder.absolute() / BUILT_NAME), sequences.nucleotide)
         identity = identify(layout, digest.hexdigest())
         indexed = taxids_present(scratch, layout).tolist()
     if identity.sequences != count or indexed != sorted(mapped_taxids):
-        raise ProgramError("makeblastdb lost sequences or TaxIDs without reporting an error.")
+        raise ProgramError(
+            "makeblastdb lost sequences or TaxIDs without reporting an error. Check that the disk "
+            "has room, and build the database again."
+        )
     return BlastDatabase.finish(folder, DatabaseFacts(identity, blast=blast_version_text()))
 
 

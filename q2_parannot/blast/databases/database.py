@@ -139,6 +139,7 @@ def quotable(prefix: Path) -> Path:
     """Return `prefix` unchanged, or refuse it if an alias file could not quote it."""
     if re.search(r'["\r\n]', str(prefix)):
         raise InputError(
-            f"BLAST cannot open {str(prefix)!r}: its path has a double quote or a line break."
+            f"BLAST cannot open {str(prefix)!r}: its path has a double quote or a line break. Move "
+            "it to a path that has neither."
         )
     return prefix

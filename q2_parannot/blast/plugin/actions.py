@@ -122,7 +122,10 @@ def convert_to_blast6(hits: ParannotBlastHitsDirFmt, include_no_hits: bool = Tru
     stored = hits.read()
     unmatched = 0 if include_no_hits else stored.facts.queries_without_hits
     if stored.facts.queries == unmatched:
-        raise InputError("There is nothing to convert, and FeatureData[BLAST6] cannot be empty.")
+        raise InputError(
+            "There is nothing to convert, and FeatureData[BLAST6] cannot be empty. Search with at "
+            "least one query, and give --p-include-no-hits if none has a hit."
+        )
     return written(BLAST6Format, lambda path: write_blast6(stored, path, include_no_hits))
 
 

@@ -44,11 +44,12 @@ class SearchOptions:
             )
             raise InputError(
                 f"{query.title()} queries and a {database} database need {program}, not "
-                f"{self.program}."
+                f"{self.program}. Leave the program out, and the right one is chosen."
             )
         if self.task not in (None, *TASKS[program]):
             raise InputError(
-                f"The tasks of {program} are {', '.join(TASKS[program])}; not {self.task}."
+                f"The tasks of {program} are {', '.join(TASKS[program])}. Choose one of those "
+                f"instead of {self.task}."
             )
         if self.evalue <= 0:
             raise InputError("The E-value limit must be above 0.")
@@ -59,7 +60,9 @@ class SearchOptions:
             "genetic_code": ["blastx", "tblastn"],
         }.items():
             if getattr(self, name) is not None and program not in programs:
-                raise InputError(f"{name} applies to {' and '.join(programs)}, not to {program}.")
+                raise InputError(
+                    f"{name} applies to {' and '.join(programs)}, not to {program}. Leave it out."
+                )
         return replace(self, program=program, task=self.task or TASKS[program][0])
 
     def search_depth(self, shard_count: int) -> int:

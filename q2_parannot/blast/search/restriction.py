@@ -54,7 +54,8 @@ def resolve_restriction(
     """
     if taxdump is None:
         raise InputError(
-            "Including or excluding taxa needs a taxdump, to know what lies within them."
+            "Including or excluding taxa needs a taxdump, to know what lies within them. Give one "
+            "with --i-taxdump."
         )
     taxa = {
         "include": [taxdump.find(text) for text in include],
@@ -74,13 +75,16 @@ def resolve_restriction(
     summary = "; ".join(map(str, matches))
     if absent := [match.name for match in matches if not match.sequences]:
         raise InputError(
-            f"Absent from the database: {first_few(absent)}. Drop those taxa, or use another "
-            f"database. Matches were: {summary}."
+            f"These taxa are absent from the database: {first_few(absent)}. Drop them, or use "
+            f"another database. The taxa that you named match as follows: {summary}."
         )
 
     allowed = present[(within["include"] | (not include)) & ~within["exclude"]]
     if not len(allowed):
-        raise InputError(f"The excluded taxa leave nothing to search. Matches were: {summary}.")
+        raise InputError(
+            "The excluded taxa leave nothing to search. Exclude fewer, or include more. The taxa "
+            f"that you named match as follows: {summary}."
+        )
     unplaced = present[~taxdump.known(present)]
     unplaced_sequences = measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
     if len(unplaced):
@@ -90,7 +94,7 @@ def resolve_restriction(
             f"They are {'left out' if include else 'searched'}. A taxdump as new as the database "
             "would place more of them."
         )
-    logger.warning(f"Taxa in the database: {summary}.")
+    logger.warning(f"The taxa that you named match the database as follows: {summary}.")
     return allowed, Restriction(account["include"], account["exclude"], unplaced_sequences)
 
 

@@ -198,6 +198,7 @@ def _checked(rows: Iterator[tuple], allowed: np.ndarray) -> Iterator[tuple]:
         *_, first_taxid, all_taxids, _ = row
         if taxids.isdisjoint([first_taxid, *all_taxids.split(";")]):
             raise ProgramError(
-                f"BLAST ignored the restriction, and reported a hit with TaxID {all_taxids}."
+                f"BLAST ignored the restriction, and reported a hit with TaxID {all_taxids}. Try "
+                "another release of BLAST+."
             )
         yield row

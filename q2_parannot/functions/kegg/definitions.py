@@ -97,7 +97,7 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
     if not (module_files or hierarchy):
         raise InputError(
             f"{source} has neither modules (a .tsv, .csv or .txt file with 'module' in its name) "
-            "nor the KO hierarchy (ko00001.keg or ko00001.json)."
+            "nor the KO hierarchy (ko00001.keg or ko00001.json). Add one or both."
         )
     modules = _checked_modules(module_files)
     memberships = read_hierarchy(hierarchy) if hierarchy else []

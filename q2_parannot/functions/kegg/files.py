@@ -48,7 +48,10 @@ def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
     for number, line in read_lines(path):
         if line.startswith("///"):
             if not ("ENTRY" in fields and "DEFINITION" in fields):
-                raise InputError(f"{path}, line {start}: the entry has no ENTRY or no DEFINITION.")
+                raise InputError(
+                    f"{path}, line {start}: the entry has no ENTRY or no DEFINITION. Correct or "
+                    "remove it."
+                )
             # Each line of a definition is a route of its own, and all are needed.
             lines = fields["DEFINITION"]
             definition = " ".join(f"({text})" for text in lines) if lines[1:] else lines[0]

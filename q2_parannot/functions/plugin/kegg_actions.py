@@ -63,5 +63,7 @@ def collapse_pathways(
         from_biom(ko_table), definitions.read().memberships, multi_pathway, exclude_categories or ()
     )
     if not lineages:
-        raise InputError("The KO table is empty, so there is nothing to collapse.")
+        raise InputError(
+            "The KO table is empty, so there is nothing to collapse. Give a table that has KOs."
+        )
     return to_biom(table), to_taxonomy(lineages)

@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (InputError, OSError, RunError) as error:
         sys.exit(f"pkofamscan: {error}")
     except KeyboardInterrupt:
-        sys.exit("pkofamscan: stopped. Run the same command again to resume.")
+        sys.exit("pkofamscan: The run was stopped. Run the same command again to resume.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -82,7 +82,7 @@ def _at_least(lowest: float) -> Callable[[str], float]:
 
     def number(text: str) -> float:
         if not (value := type(lowest)(text)) >= lowest:
-            raise argparse.ArgumentTypeError(f"must be {lowest} or more")
+            raise argparse.ArgumentTypeError(f"the value must be {lowest} or more")
         return value
 
     return number
@@ -126,7 +126,10 @@ def _check_free(results: Path, replace: bool) -> None:
 def _samples(paths: list[Path]) -> GeneSetList:
     for path in paths:
         if not (path.is_file() or path.is_dir()):  # a pipe could not be read twice
-            raise InputError(f"{path} is not a file or a folder.")
+            raise InputError(
+                f"{path} is not a file or a folder. Check the path; if it is a pipe, save its "
+                "content to a file first."
+            )
     files = [file for path in paths for file in (fasta_files(path) if path.is_dir() else [path])]
     return GeneSetList(map(classify, files))
 

@@ -114,7 +114,10 @@ def _write_per_sample(
     for sample_id, path in paths.items():
         # IDs come from an artifact, which anyone may have edited.
         if not path.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"The sample ID {sample_id!r} cannot name a file.")
+            raise InputError(
+                f"The sample ID {sample_id!r} cannot name a file. Rename the sample, and annotate "
+                "again."
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(f"{line}\n" for line in header(sample_id)), encoding="utf-8")
     for sample_id, group in groupby(lines, key=itemgetter(0)):

@@ -84,7 +84,10 @@ def fasta_files(folder: Path) -> list[Path]:
             "with or without a compression ending."
         )
     if ignored := sorted({path.name for path in set(entries) - set(files)} - {MANIFEST}):
-        logger.warning(f"Ignored in {folder}, as not named like FASTA files: {first_few(ignored)}.")
+        logger.warning(
+            f"These entries of {folder} are ignored, as they are not named like FASTA files: "
+            f"{first_few(ignored)}. To use a file, give it an ending such as .faa or .fna."
+        )
     return files
 
 

@@ -34,7 +34,7 @@ def import_kofam(source: Path, folder: Path, release: str | None = None) -> Kofa
 
 def _import(ko_list: Path, profiles: Path, folder: Path, release: str | None) -> KofamDatabase:
     if not (files := _visible(profiles, ".hmm")):
-        raise InputError(f"{profiles} holds no .hmm file.")
+        raise InputError(f"{profiles} holds no .hmm file. Unpack or download the profiles again.")
     kos = read_ko_list(ko_list)
     digests: dict[str, str] = {}
     names_in: dict[Path, list[str]] = {}
@@ -83,7 +83,9 @@ def locate(source: Path) -> tuple[Path, Path]:
     )
     if len(lists) != 1:
         found = first_few(sorted(path.name for path in lists)) or "none"
-        raise InputError(f"{source} needs one file named ko_list; found {found}.")
+        raise InputError(
+            f"{source} needs one file named ko_list, and has {found}. Keep exactly one there."
+        )
     return lists[0], profiles
 
 

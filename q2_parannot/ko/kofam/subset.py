@@ -23,13 +23,19 @@ def filter_database(
         members = source.profile_sets.get(profile_set.removesuffix(".hal"))
         if members is None:
             known = first_few(source.profile_sets) or "none (no .hal file was in profiles/)"
-            raise InputError(f"The database has no set {profile_set!r}. It has: {known}.")
+            raise InputError(
+                f"The database has no set {profile_set!r}. It has: {known}. Choose a set that it "
+                "has, or list the KOs."
+            )
         kept &= set(members)
 
     stored = source.profiles["KO"].to_pylist()
     digests = dict(zip(stored, source.profiles["sha256"].to_pylist(), strict=True))
     if kept.isdisjoint(digests):
-        raise InputError("None of the chosen KOs has a profile in this database.")
+        raise InputError(
+            "None of the chosen KOs has a profile in this database. Choose other KOs, or another "
+            "database."
+        )
     return write_database(
         folder,
         [ko for ko in listed if ko.name in kept],
@@ -48,5 +54,7 @@ def _as_listed(names: Collection[str], listed: set[str]) -> set[str]:
         for name in names
     }
     if unknown := [name for name, match in matches.items() if match is None]:
-        raise InputError(f"Not in this database's ko_list: {first_few(unknown)}. Remove them.")
+        raise InputError(
+            f"These KOs are not in this database's ko_list: {first_few(unknown)}. Remove them."
+        )
     return {match for match in matches.values() if match}

@@ -52,7 +52,10 @@ class AlignOptions:
         try:
             words = iter(shlex.split(self.bowtie2_options or ""))
         except ValueError as error:
-            raise InputError(f"The Bowtie2 options cannot be split into words: {error}.") from error
+            raise InputError(
+                f"The Bowtie2 options cannot be split into words: {error}. Check their quotes and "
+                "backslashes."
+            ) from error
         options = []
         for word in words:
             name, value = (word[:2], word[2:]) if word[1:2] != "-" else word.partition("=")[::2]
@@ -63,9 +66,9 @@ class AlignOptions:
                 options.append([name, value])
             else:
                 raise InputError(
-                    f"The Bowtie2 option {word!r} is not allowed, or lacks its value. Those that "
-                    "change input or output are not. "
-                    f"Allowed: {' '.join(_WITH_VALUE + _SWITCHES)}."
+                    f"The Bowtie2 option {word!r} is not allowed, or lacks its value. Options that "
+                    "change input or output are never allowed. Use only these: "
+                    f"{' '.join(_WITH_VALUE + _SWITCHES)}."
                 )
         return options
 

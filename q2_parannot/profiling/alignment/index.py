@@ -172,10 +172,10 @@ def _list_sequences(fasta: Path, folder: Path) -> IndexIdentity:
     write_mappable(folder / _SEQUENCES_FILE, _SCHEMA, batched(rows(), _SCHEMA))
     table = mapped(folder / _SEQUENCES_FILE)
     if not len(table):
-        raise InputError("The reference holds no sequences.")
+        raise InputError("The reference holds no sequences. Give one that has some.")
     if repeated := repeated_values(table["name"]):
         raise InputError(
             "Reference names must differ in their first word, and these repeat: "
-            f"{first_few(repeated)}."
+            f"{first_few(repeated)}. Rename or remove the repeats."
         )
     return IndexIdentity(len(table), pc.sum(table["length"]).as_py(), digest.hexdigest())

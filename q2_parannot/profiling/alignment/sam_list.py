@@ -30,7 +30,9 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
     samples_in: defaultdict[Path, dict[str, str]] = defaultdict(dict)
     for group, sample_id, [file] in entries:
         if samples_in[file.resolve()].setdefault(group, sample_id) != sample_id:
-            raise InputError(f"{path} gives read group {group} of {file} to two samples.")
+            raise InputError(
+                f"{path} gives read group {group} of {file} to two samples. Give it to only one."
+            )
     lengths: dict[str, Counter[int]] = {entry.sample_id: Counter() for entry in entries}
     with_unaligned: set[tuple[Path, str]] = set()
 

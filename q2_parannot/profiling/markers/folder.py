@@ -60,7 +60,8 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
         raise
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(
-            f"{files[0]} is not a whole marker database: it lacks or garbles {error}."
+            f"{files[0]} is not a whole marker database: it lacks or garbles {error}. Download it "
+            "again."
         ) from error
     if tree.metaphlan == 2 and not exclusions:
         logger.warning(
@@ -80,13 +81,18 @@ def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
             with bz2.open(path) as file:
                 return _DataOnly(file, encoding="utf-8").load(), [path]
         except (pickle.UnpicklingError, OSError, EOFError, ValueError) as error:
-            raise InputError(f"{path} is not a MetaPhlAn database: {error}.") from error
+            raise InputError(
+                f"{path} is not a MetaPhlAn database: {error}. Use the .pkl file as MetaPhlAn "
+                "publishes it."
+            ) from error
     content, files = {}, files_like(source, "*.json")
     for path in files:
         try:
             entries = json.loads("".join(line for _, line in read_lines(path)))
         except json.JSONDecodeError as error:
-            raise InputError(f"{path} is not JSON: {error}.") from error
+            raise InputError(
+                f"{path} is not JSON: {error}. Correct it, or download it again."
+            ) from error
         first = next(iter(entries.values()), None) if isinstance(entries, dict) else None
         content["markers" if isinstance(first, dict) and "clade" in first else "taxonomy"] = entries
     if len(files) != 2 or len(content) != 2:

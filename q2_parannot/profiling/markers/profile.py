@@ -57,14 +57,16 @@ def check_request(database: MarkerDatabase, settings: MarkerSettings, rank: str)
         raise InputError("MetaPhlAn 3 reports no strains. Choose species or a higher rank.")
     if settings.estimate_unclassified and database.metaphlan < 4:
         raise InputError(
-            "The unclassified share can be estimated only with a MetaPhlAn 4 database."
+            "The unclassified share can be estimated only with a MetaPhlAn 4 database. Use one, "
+            "or leave estimate_unclassified off."
         )
     if ignored := settings.ignore_markers:
         names = database.markers["name"]
         known = names.filter(pc.is_in(names, pa.array(ignored))).to_pylist()
         if unknown := sorted(set(ignored) - set(known)):
             raise InputError(
-                f"These markers to ignore are not in the database: {first_few(unknown)}."
+                f"These markers to ignore are not in the database: {first_few(unknown)}. Check "
+                "their spelling, or leave them out."
             )
 
 

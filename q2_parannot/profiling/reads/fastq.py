@@ -90,7 +90,10 @@ def parse_blocks(pieces: Iterable[bytes], path: Path) -> Iterator[Block]:
             )
         rest, done = text[len(block.text) :], done + len(block)
         if len(rest) > 8 * PIECE_BYTES:
-            raise InputError(f"{path}, record {done + 1}: this is far too long for a read.")
+            raise InputError(
+                f"{path}, record {done + 1}: this is far too long for a read. Check that the file "
+                "is FASTQ."
+            )
         if len(block):
             yield block
     if rest.strip():

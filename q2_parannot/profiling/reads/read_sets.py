@@ -62,10 +62,15 @@ def read_file_list(path: Path, most_files: int) -> list[Entry]:
                 f"{'a file' if most_files == 1 else 'one or two files'}, separated by tabs."
             )
         if missing := [file for file in files if not file.is_file()]:
-            raise InputError(f"{path}, line {number}: there is no file {missing[0]}.")
+            raise InputError(
+                f"{path}, line {number}: there is no file {missing[0]}. Correct the path, which "
+                "may be relative to the list."
+            )
         entries.append(Entry(fields[0], fields[1], files))
     if not entries:
-        raise InputError(f"{path} lists no files.")
+        raise InputError(
+            f"{path} lists no files. Add a line for each read group, with its sample and files."
+        )
     return entries
 
 
@@ -83,7 +88,7 @@ def read_fastq_list(path: Path, paired: bool) -> ReadSets:
         if paired and len(entry.paths) != 2:
             raise InputError(
                 f"{path}: read group {entry.read_group} has one file, so these are not paired-end "
-                "reads."
+                "reads. Add its second file, or import the list as single-end reads."
             )
         runs[entry.sample_id] += [entry.paths] if paired else [(file,) for file in entry.paths]
     return ReadSets(ReadSet(*item) for item in sorted(runs.items()))

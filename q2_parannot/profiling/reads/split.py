@@ -77,7 +77,7 @@ def split_reads(
             empty.append(sample.sample_id)
     writers[-1].close_piece()
     if empty:
-        logger.warning(f"Samples without reads are kept: {first_few(empty)}.")
+        logger.warning(f"These samples have no reads, and are kept: {first_few(empty)}.")
     return [
         ReadChunk.finish(writer.folder, ReadChunkFacts(number, len(writers), writer.pieces))
         for number, writer in enumerate(writers)

@@ -57,7 +57,7 @@ def test_a_cut_file_is_noticed(tmp_path):
     assert Notes.finish(tmp_path, NoteFacts(pages=1)).manifest["pages"] == 1
     (tmp_path / "page").write_text("cut")
     for format_ in (Notes, FutureNotes):
-        with pytest.raises(InputError, match="Missing or changed: page"):
+        with pytest.raises(InputError, match="missing or changed: page"):
             format_(tmp_path)
 
 

@@ -81,7 +81,7 @@ def test_b7_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, c
         ({"exclude": ["Bacilus"]}, "unknown"),
         (
             {"include": ["2", "55087"]},
-            r"Absent from the database: Bacillus.*Bacteria \(2\): 40 sequences",
+            r"absent from the database: Bacillus.*Bacteria \(2\): 40 sequences",
         ),
         ({"include": ["1423"], "exclude": ["1239"]}, "leave nothing to search"),
         ({"include": ["2"], "taxdump": None}, "needs a taxdump"),

@@ -159,7 +159,7 @@ def test_a_filtered_database_gives_the_same_hits(
     [
         (None, [], "Say what to keep"),
         ("prokaryote", None, "no set 'prokaryote'. It has: some"),
-        (None, ["KR", "K1"], "Not in this database's ko_list: K1"),
+        (None, ["KR", "K1"], "not in this database's ko_list: K1"),
         (None, ["K99999"], "None of the chosen KOs has a profile"),
     ],
 )
@@ -199,7 +199,7 @@ def test_fetching_retries_and_stays_in_its_folder(server, kofam_folder, database
 
 
 def test_a_failed_fetch_says_why(server, kofam_folder, tmp_path):
-    with pytest.raises(InputError, match=r"Could not download .*ko_list\.gz.*404"):
+    with pytest.raises(InputError, match=r"could not download .*ko_list\.gz.*404"):
         fetch_kofam(new_folder(tmp_path), None, server.url)
     publish(kofam_folder, server.folder)
     edit(server.folder / "profiles.tar.gz", lambda content: content[: len(content) // 2])
