@@ -69,8 +69,9 @@ def write_tabular(hits: BlastHits, path: Path) -> None:
     """Write the hits as BLAST's `-outfmt "6 std stitle ssciname scomname"` would."""
     with path.open("w", encoding="utf-8") as file:
         for row in hits.rows([*STANDARD, *_NAMING]):
-            names = (" ".join(name.split("\t")) if name else "N/A" for name in row[12:])
-            file.write("\t".join([*_standard_fields(row[:12]), *names]) + "\n")
+            standard, naming = row[: len(STANDARD)], row[len(STANDARD) :]
+            names = (name.replace("\t", " ") if name else "N/A" for name in naming)
+            file.write("\t".join([*_standard_fields(standard), *names]) + "\n")
 
 
 def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
@@ -88,7 +89,7 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
 
 def no_hit_line(qseqid: str) -> str:
     """Format the row by which q2-feature-classifier marks a query without hits."""
-    return "\t".join([qseqid, "*", *"0" * 10]) + "\n"
+    return "\t".join([qseqid, "*", *["0"] * 10]) + "\n"
 
 
 def _standard_fields(row: tuple) -> list[str]:

@@ -51,7 +51,11 @@ def collapse(
 
 def _outside(memberships: list[Membership], categories: Collection[str]) -> list[Membership]:
     """Drop the memberships in these categories or subcategories, refusing an unknown name."""
-    known = {name.lower() for member in memberships for name in member[:2]}
+
+    def categories_of(member: Membership) -> set[str]:
+        return {member.category.lower(), member.subcategory.lower()}
+
+    known = {name for member in memberships for name in categories_of(member)}
     if unknown := [name for name in categories if name.lower() not in known]:
         broadest = dict.fromkeys(member.category for member in memberships)
         raise InputError(
@@ -60,4 +64,4 @@ def _outside(memberships: list[Membership], categories: Collection[str]) -> list
             "subcategories."
         )
     excluded = {name.lower() for name in categories}
-    return [m for m in memberships if excluded.isdisjoint(name.lower() for name in m[:2])]
+    return [member for member in memberships if excluded.isdisjoint(categories_of(member))]

@@ -104,10 +104,9 @@ class AnnotatedGenes:
 
     def write_stats(self, folder: Path) -> KOStats:
         """Store how much of each sample is on genes with a KO, with none, and with several."""
-        total, unannotated, several = (
-            self._table.subset(genes).totals()
-            for genes in (self._ko_counts >= 0, self._ko_counts == 0, self._ko_counts > 1)
-        )
+        total = self._table.totals()
+        unannotated = self._table.subset(self._ko_counts == 0).totals()
+        several = self._table.subset(self._ko_counts > 1).totals()
         share = np.divide(unannotated, total, out=np.zeros(len(total)), where=total > 0)
         stats = {
             "sample_id": pa.array(self._table.samples, pa.string()),

@@ -95,7 +95,11 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
     for sample_id, lengths, whole in hits.samples:
         usable = {length: n for length, n in lengths.items() if length >= filters.min_read_length}
         total, usable_total = sum(lengths.values()), sum(usable.values())
-        filtered = {reason: dropped[sample_id][reason] for reason in list(_PARAMETER_BEHIND)[1:]}
+        filtered = {
+            reason: dropped[sample_id][reason]
+            for reason in _PARAMETER_BEHIND
+            if reason != "too_short"
+        }
         aligned = sum(filtered.values()) + int(counts[sample_id]["reads"].to_numpy().sum())
         fates = {
             "reads": total if whole else None,

@@ -10,7 +10,7 @@ from .markers.database import MarkerIdentity
 from .markers.profile import RANKS
 from .profiles import UNCLASSIFIED, MarkerProfileFacts, Profiles
 
-_CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]
+_CAMI_RANKS = ["superkingdom", "phylum", "class", "order", "family", "genus", "species"]
 
 
 def write_merged_table(profiles: Profiles, path: Path) -> None:

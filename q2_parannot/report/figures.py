@@ -67,7 +67,8 @@ def draw_shares(
     shares = np.divide(amounts, totals, out=np.zeros_like(amounts), where=totals > 0)
     colors = [color for _, color in parts.values()]
     named = len(samples) <= MOST_NAMED_SAMPLES
-    with figure(path, *((5.5, 0.22 * len(samples) + 0.1) if named else (7.5, 2.6))) as axes:
+    width, height = (5.5, 0.22 * len(samples) + 0.1) if named else (7.5, 2.6)
+    with figure(path, width, height) as axes:
         if named:
             places, starts = range(len(samples)), shares.cumsum(axis=0) - shares
             marks: list = [
@@ -116,5 +117,10 @@ def draw_points(
     axes: mpl_axes.Axes, x: np.ndarray, y: np.ndarray, color: str, among: int
 ) -> object:
     """Draw points, smaller and fainter the more there are (`among`) in the whole figure."""
-    size, alpha = (14, 0.7) if among < 500 else (7, 0.4) if among < 5000 else (4, 0.2)
+    if among < 500:
+        size, alpha = 14, 0.7
+    elif among < 5000:
+        size, alpha = 7, 0.4
+    else:
+        size, alpha = 4, 0.2
     return axes.scatter(x, y, size, color, alpha=alpha, linewidths=0, rasterized=among >= 500)

@@ -87,8 +87,10 @@ class _Progress:
         self.report()
 
     def count(self, reused: bool) -> None:
-        self._reused += reused
-        self._ran += not reused
+        if reused:
+            self._reused += 1
+        else:
+            self._ran += 1
         first_estimate = self._ran == 1 and not reused
         if first_estimate or not self._left or time.monotonic() > self._reported + _QUIET_SECONDS:
             self.report()

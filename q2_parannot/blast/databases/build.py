@@ -96,7 +96,10 @@ def make_database(
 def _taxids_of(record: Record, taxids: Mapping[str, str]) -> list[int] | None:
     """Look up a record's distinct TaxIDs, other than 0. Return None if it is not listed."""
     # Maps written for makeblastdb name "sp|P12345|NAME" by its accession.
-    key = next((key for key in [record.id, *record.id.split("|")[1:2]] if key in taxids), None)
+    spellings = [record.id]
+    if "|" in record.id:
+        spellings.append(record.id.split("|")[1])
+    key = next((key for key in spellings if key in taxids), None)
     if key is None:
         return None
     parts = [part.strip() for part in taxids[key].split(";") if part.strip()]

@@ -110,9 +110,8 @@ def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
     """
     query, rank, score = (rows[name].to_numpy() for name in ("query", "rank", "rank_score"))
     first_dropped = np.flatnonzero((rank[1:] == limit + 1) & (rank[:-1] == limit)) + 1
-    return rows.filter(rank <= limit), query[
-        first_dropped[score[first_dropped] == score[first_dropped - 1]]
-    ]
+    ties_last_kept = score[first_dropped] == score[first_dropped - 1]
+    return rows.filter(rank <= limit), query[first_dropped[ties_last_kept]]
 
 
 def _as_hits(

@@ -39,9 +39,8 @@ class SearchOptions:
         """Return a copy with the program and task named, refusing options that do not suit them."""
         program = PROGRAMS[nucleotide_query, nucleotide_database]
         if self.program not in (None, program):
-            query, database = (
-                ("protein", "nucleotide")[n] for n in (nucleotide_query, nucleotide_database)
-            )
+            query = "nucleotide" if nucleotide_query else "protein"
+            database = "nucleotide" if nucleotide_database else "protein"
             raise InputError(
                 f"{query.title()} queries and a {database} database need {program}, not "
                 f"{self.program}. Leave the program out, and the right one is chosen."
@@ -77,9 +76,9 @@ class SearchOptions:
 
     def arguments(self, shard_count: int = 1) -> list[object]:
         """Build the start of a shard's command line: the program, and each option that is set."""
-        masking = (
-            None if self.mask_low_complexity is None else ("no", "yes")[self.mask_low_complexity]
-        )
+        masking = None
+        if self.mask_low_complexity is not None:
+            masking = "yes" if self.mask_low_complexity else "no"
         flags = {
             "-task": self.task,
             "-evalue": self.evalue,
@@ -91,7 +90,8 @@ class SearchOptions:
             "-strand": self.strand,
             "-query_gencode" if self.program == "blastx" else "-db_gencode": self.genetic_code,
         }
-        return [
-            self.program,
-            *(item for flag in flags.items() if flag[1] is not None for item in flag),
-        ]
+        command: list[object] = [self.program]
+        for flag, value in flags.items():
+            if value is not None:
+                command += [flag, value]
+        return command

@@ -79,7 +79,8 @@ def resolve_restriction(
             f"another database. The taxa that you named match as follows: {summary}."
         )
 
-    allowed = present[(within["include"] | (not include)) & ~within["exclude"]]
+    included = within["include"] if include else np.ones(len(present), bool)
+    allowed = present[included & ~within["exclude"]]
     if not len(allowed):
         raise InputError(
             "The excluded taxa leave nothing to search. Exclude fewer, or include more. The taxa "

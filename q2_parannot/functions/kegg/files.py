@@ -54,7 +54,7 @@ def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
                 )
             # Each line of a definition is a route of its own, and all are needed.
             lines = fields["DEFINITION"]
-            definition = " ".join(f"({text})" for text in lines) if lines[1:] else lines[0]
+            definition = " ".join(f"({text})" for text in lines) if len(lines) > 1 else lines[0]
             name, category = (" ".join(fields.get(key, [])) for key in ("NAME", "CLASS"))
             yield start, Module(fields["ENTRY"][0].partition(" ")[0], definition, name, category)
             fields = {}

@@ -26,7 +26,8 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
     """
     modules = [Module(*row) for row in rows_of(scores.modules)]
     found = scores.matrix("completeness")
-    uncertain = [row.any() for row in scores.matrix("possible_completeness") > found]
+    uncertain = scores.matrix("possible_completeness") > found
+    daggers = [" †" if row.any() else "" for row in uncertain]
     order = _alike_together(found)
     samples, found = [scores.sample_ids[column] for column in order], found[:, order]
     best = found.max(axis=1, initial=0)
@@ -37,7 +38,7 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
     heatmaps = {}
     for number, (title, rows) in enumerate(sorted(classes.items()), 1):
         heatmaps[title] = f"heatmap-{number}.svg"
-        names = [f"{modules[r].module}{' †' * int(uncertain[r])} {modules[r].name}" for r in rows]
+        names = [f"{modules[r].module}{daggers[r]} {modules[r].name}" for r in rows]
         _draw(folder / heatmaps[title], found[rows], names, samples)
 
     write_tsv(scores.folder / COMPLETENESS_FILE, folder / "completeness.tsv")
@@ -57,7 +58,7 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         heatmaps=heatmaps,
         rows=[
             [
-                modules[row].module + " †" * int(uncertain[row]),
+                modules[row].module + daggers[row],
                 modules[row].name,
                 _class_of(modules[row]),
                 f"{found[row].mean():.0%}",
@@ -88,7 +89,8 @@ def _alike_together(found: np.ndarray) -> np.ndarray:
 
 def _draw(path: Path, found: np.ndarray, modules: list[str], samples: list[str]) -> None:
     named = len(samples) <= figures.MOST_NAMED_SAMPLES
-    width, height = min(0.3 * len(samples), 9) if named else 7, 0.19 * len(modules)
+    width = min(0.3 * len(samples), 9) if named else 7
+    height = 0.19 * len(modules)
     with figures.figure(path, width, height) as axes:
         image = axes.imshow(found, "Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
         axes.set_yticks(range(len(modules)), figures.labels(modules, 100), fontsize=8)

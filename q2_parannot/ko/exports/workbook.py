@@ -41,9 +41,8 @@ def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL
             for number, sample in enumerate(samples, 1)
         ]
         sheets = _sheets(samples, numbered, max_rows)
-        _add_sheet(
-            workbook, MAP_SHEET, ("sample_id", "sheet_name"), (sheet[:2] for sheet in sheets)
-        )
+        sheet_names = ((sheet.sample_id, sheet.name) for sheet in sheets)
+        _add_sheet(workbook, MAP_SHEET, ("sample_id", "sheet_name"), sheet_names)
     rows = assignments.rows("sequence_header", "KO")
     for sheet in sheets:
         _add_sheet(workbook, sheet.name, ("unigene_id", "KO"), islice(rows, sheet.rows))

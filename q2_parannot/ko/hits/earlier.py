@@ -67,6 +67,7 @@ def interleaved(one: Iterator[pa.Table], other: Iterator[pa.Table]) -> Iterator[
             head = heads.pop(stream)
             count = pc.sum(pc.less_equal(head["sequence_hash"], reached)).as_py()
             due.append(head[:count])
-            if (rest := head[count:] if count < len(head) else next(stream, None)) is not None:
+            rest = head[count:] if count < len(head) else next(stream, None)
+            if rest is not None:
                 heads[stream] = rest
         yield pa.concat_tables(due).sort_by("sequence_hash")  # which is stable

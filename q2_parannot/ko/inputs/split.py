@@ -6,6 +6,7 @@ import tempfile
 from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from typing import IO
 
@@ -86,7 +87,7 @@ def split_proteins(
 
         digests, distinct = spool.distinct_in_hash_order()
         unseen = distinct[~are_among(digests, earlier.digests())] if earlier else distinct
-        chunks, count = [], max(1, -(-len(unseen) // chunk_size))
+        chunks, count = [], max(1, ceil(len(unseen) / chunk_size))
         for number, members in enumerate(np.array_split(unseen, count)):
             folder = new_folder()
             with (folder / ProteinChunk.FILE).open("wb") as file:

@@ -15,7 +15,10 @@ def filter_database(
     """Keep the KOs of a `.hal` set, of a list, or (given both) those that are in both."""
     if profile_set is None and not names:
         raise InputError("Say what to keep: a profile set, or a list of KOs.")
-    listed = [KO(*list(row.values())[: len(KO._fields)]) for row in source.kos.to_pylist()]
+    listed = [
+        KO(row["KO"], row["threshold"], row["score_type"], row["definition"])
+        for row in source.kos.to_pylist()
+    ]
     kept = {ko.name for ko in listed}
     if names:
         kept = _as_listed(names, kept)

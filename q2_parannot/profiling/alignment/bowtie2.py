@@ -58,8 +58,12 @@ class AlignOptions:
             ) from error
         options = []
         for word in words:
-            name, value = (word[:2], word[2:]) if word[1:2] != "-" else word.partition("=")[::2]
-            value = value or (next(words, "") if name in _WITH_VALUE else "")
+            if word.startswith("--"):
+                name, _, value = word.partition("=")
+            else:  # a short option's value may be joined to it, as in -L20
+                name, value = word[:2], word[2:]
+            if not value and name in _WITH_VALUE:
+                value = next(words, "")
             if name in _SWITCHES and not value:
                 options.append([name])
             elif name in _WITH_VALUE and re.fullmatch(r"[\w.,-]+", value):

@@ -117,12 +117,9 @@ def build_index(
                 )
         identity = _list_sequences(fasta, folder)
         if not source.path.is_dir():
-            options = [
-                "--quiet",
-                "--threads",
-                threads or available_cpus(),
-                *["--large-index"] * large,
-            ]
+            options = ["--quiet", "--threads", threads or available_cpus()]
+            if large:
+                options.append("--large-index")
             run_bowtie2("bowtie2-build", *options, fasta.name, PREFIX, cwd=scratch)
             _index_files(folder)  # a build can end quietly, yet incomplete
         if identity.letters <= LARGEST_REFERENCE:

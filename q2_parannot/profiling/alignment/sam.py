@@ -22,6 +22,7 @@ ALIGNMENT_COLUMNS = {
 PAIRED = 0x1
 UNMAPPED = 0x4
 _NOT_PRIMARY = 0x100 | 0x800
+_FIELDS = "QNAME FLAG RNAME POS MAPQ CIGAR RNEXT PNEXT TLEN SEQ QUAL tags".split()
 
 
 def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -43,12 +44,14 @@ def parse_sam(text: bytes) -> pa.Table:
     decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "\n")])
     lines = pc.ascii_trim_whitespace(pc.split_pattern(decoded, "\n").flatten())
     lines = lines.filter(pc.match_substring_regex(lines, "^[^@]"))
-    fields = pc.split_pattern(pc.binary_join_element_wise(lines, "", "\t"), "\t", max_splits=11)
+    lines = pc.binary_join_element_wise(lines, "", "\t")  # so that each has a field for tags
+    fields = pc.split_pattern(lines, "\t", max_splits=len(_FIELDS) - 1)
     try:
-        flags = pc.list_element(fields, 1).cast(pa.int32())
+        flags = pc.list_element(fields, _FIELDS.index("FLAG")).cast(pa.int32())
         fields = pc.filter(fields, flags.to_numpy() & _NOT_PRIMARY == 0)
         read, flag, reference, position, mapq, cigar, bases, tags = (
-            pc.list_element(fields, place) for place in (0, 1, 2, 3, 4, 5, 9, 11)
+            pc.list_element(fields, _FIELDS.index(name))
+            for name in ("QNAME", "FLAG", "RNAME", "POS", "MAPQ", "CIGAR", "SEQ", "tags")
         )
         read_length, aligned, longest, columns = _measure_cigars(cigar)
         matches = _sum_numbers(_tag(tags, "MD"))

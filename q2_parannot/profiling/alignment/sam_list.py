@@ -47,8 +47,8 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
     write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables())
     partial = {
         name
-        for file, of in samples_in.items()
-        for name in of.values()
+        for file, sample_of in samples_in.items()
+        for name in sample_of.values()
         if (file, name) not in with_unaligned
     }
     return finish_hits(
@@ -60,11 +60,9 @@ def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[
     """Yield a file's records in tables of one sample. `sample_of` is keyed by read group."""
     owners = set(sample_of.values())
     # Read groups are often named for their samples, whatever the list calls them.
-    known = (
-        {name: name for name in owners}
-        | sample_of
-        | ({"": min(owners)} if len(owners) == 1 else {})
-    )
+    known = {name: name for name in owners} | sample_of
+    if len(owners) == 1:  # then a record needs no read group
+        known[""] = next(iter(owners))
     for text in whole_lines(_sam_text(file)):
         try:
             records = parse_sam(text)

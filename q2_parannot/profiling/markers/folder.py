@@ -117,15 +117,16 @@ class _Tree:
             for depth, name in enumerate(names, 1):
                 path = "|".join(names[:depth])
                 if path not in numbers:
-                    numbers[path] = self.named[name] = self._add(
-                        path,
-                        clade,
-                        "|".join((taxids.split("|") + [""] * depth)[:depth]) if taxids else "",
-                    )
+                    padded = taxids.split("|") + [""] * depth
+                    own_taxids = "|".join(padded[:depth]) if taxids else ""
+                    numbers[path] = self.named[name] = self._add(path, clade, own_taxids)
                 clade = numbers[path]
             self.lengths[clade] = length
         has_sgbs = any(name.startswith("t__SGB") for name in self.named)
-        self.metaphlan = 2 if not any(self.taxids) else 4 if has_sgbs else 3
+        if any(self.taxids):
+            self.metaphlan = 4 if has_sgbs else 3
+        else:
+            self.metaphlan = 2
 
     def _add(self, lineage: str, parent: int, taxids: str) -> int:
         self.children[parent].append(len(self.lineages))
@@ -175,11 +176,9 @@ def _taxids_and_length(value: Any) -> tuple[str, float]:
     """Read a genome's TaxIDs, or "", and its length from any of the taxonomy's three layouts."""
     if isinstance(value, dict):
         return str(value.get("taxid") or ""), float(value["genoLen"])
-    return (
-        (value[0].strip(), float(value[1]))
-        if isinstance(value, tuple | list)
-        else ("", float(value))
-    )
+    if isinstance(value, tuple | list):
+        return value[0].strip(), float(value[1])
+    return "", float(value)
 
 
 def _write_markers(

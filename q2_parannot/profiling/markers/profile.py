@@ -160,7 +160,7 @@ def _clade_rows(
                 (
                     RANKS[below],
                     f"{lineage}|{below}__{name[3:]}_unclassified",
-                    taxids and f"{taxids}|",
+                    f"{taxids}|" if taxids else "",
                     total - of_children,
                 )
             )
@@ -170,9 +170,14 @@ def _clade_rows(
         for clade, abundance in abundances.items()
         if clades["parent"][clade] == ROOT
     )
-    shares: list[tuple] = [(*row, classified * row[3] / whole) for row in rows if row[0] in ranks]
+    shares: list[tuple] = [
+        (rank, lineage, taxids, total, classified * total / whole)
+        for rank, lineage, taxids, total in rows
+        if rank in ranks
+    ]
     for rank in ranks:
-        if (rest := 1 - sum(row[4] for row in shares if row[0] == rank)) > 1e-9:
+        rest = 1 - sum(share for level, *_, share in shares if level == rank)
+        if rest > 1e-9:
             shares.append((rank, UNCLASSIFIED, "", None, rest))
     levels, features, taxids, totals, values = map(list, zip(*shares, strict=True))
     return profile_rows(

@@ -37,7 +37,8 @@ class MarkerSettings:
 
     def settled(self, metaphlan: int) -> "MarkerSettings":
         """Return a copy with this version's `stat_q` and `ignore_kingdoms` in place of None."""
-        usual_q, usual_ignored = 0.1 if metaphlan == 2 else 0.2, ["viruses"] * (metaphlan == 3)
+        usual_q = 0.1 if metaphlan == 2 else 0.2
+        usual_ignored = ["viruses"] if metaphlan == 3 else []
         return replace(
             self,
             stat_q=usual_q if self.stat_q is None else self.stat_q,

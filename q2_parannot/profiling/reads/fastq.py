@@ -53,9 +53,9 @@ class Block:
     def split(self, count: int) -> tuple["Block", "Block"]:
         """Cut the block into its first `count` records and the rest."""
         cut = self.line_ends[count - 1, 3] if count else 0
-        return Block(self.text[:cut], self.line_ends[:count]), Block(
-            self.text[cut:], self.line_ends[count:] - cut
-        )
+        head = Block(self.text[:cut], self.line_ends[:count])
+        tail = Block(self.text[cut:], self.line_ends[count:] - cut)
+        return head, tail
 
 
 def read_blocks(path: Path) -> Iterator[Block]:
@@ -122,7 +122,9 @@ def interleaved(mates: list[Block], chosen: np.ndarray) -> bytes:
     """Join the records that the mask `chosen` marks into FASTQ text, each followed by its mate."""
     rows = np.flatnonzero(chosen)[:, None] + len(chosen) * np.arange(len(mates))
     taken = pa.concat_arrays([block.records for block in mates]).take(rows.ravel())
-    return taken.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(taken), min_count=0).as_py()]
+    _nulls, _offsets, text = taken.buffers()
+    size = pc.sum(pc.binary_length(taken), min_count=0).as_py()
+    return text.to_pybytes()[:size]
 
 
 def _whole_records(text: bytes) -> Block:
@@ -135,10 +137,11 @@ def _whole_records(text: bytes) -> Block:
 def _first_bad(block: Block) -> int | None:
     """Find the place of the first record that is not FASTQ, or None if all are."""
     text, ends = np.frombuffer(block.text, np.uint8), block.line_ends
-    starts = np.concatenate([[0], ends[:, 3]])[:-1]
-    good = (text[starts] == ord("@")) & (text[ends[:, 1]] == ord("+"))
-    good &= ends[:, 3] - ends[:, 2] == ends[:, 1] - ends[:, 0]
-    good &= text[ends[:, 3] - 2] != ord(" ")
+    header_end, bases_end, plus_end, qualities_end = ends.T
+    starts = np.concatenate([[0], qualities_end])[:-1]
+    good = (text[starts] == ord("@")) & (text[bases_end] == ord("+"))
+    good &= qualities_end - plus_end == bases_end - header_end
+    good &= text[qualities_end - 2] != ord(" ")
     return None if good.all() else int(good.argmin())
 
 

@@ -123,9 +123,8 @@ class _ChunkWriter:
 
 def length_counts(lengths: np.ndarray) -> dict[int, int]:
     """Count how many reads have each length."""
-    return dict(
-        zip(*(part.tolist() for part in np.unique(lengths, return_counts=True)), strict=True)
-    )
+    distinct, counts = np.unique(lengths, return_counts=True)
+    return dict(zip(distinct.tolist(), counts.tolist(), strict=True))
 
 
 def _unpacked(path: Path) -> Iterator[bytes]:
