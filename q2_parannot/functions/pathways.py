@@ -22,7 +22,15 @@ def collapse(
     multi_pathway: str,
     exclude_categories: Collection[str] = (),
 ) -> tuple[Abundances, dict[str, str]]:
-    """The pathway table, and the lineage of each of its features."""
+    """Add up a KO table by pathway. KOs that are in none go to NO_PATHWAY.
+
+    Args:
+        multi_pathway: "split" divides a KO among its pathways; otherwise each gets all of it.
+        exclude_categories: Categories or subcategories whose pathways are left out.
+
+    Returns:
+        The pathway table, and the lineage of each of its features.
+    """
     pathways_of: defaultdict[str, set[str]] = defaultdict(set, {UNANNOTATED: {UNANNOTATED}})
     lineages = {UNANNOTATED: "Unannotated", NO_PATHWAY: "In no pathway"}
     for member in _outside(memberships, exclude_categories):
@@ -42,12 +50,18 @@ def collapse(
 
 
 def _outside(memberships: list[Membership], categories: Collection[str]) -> list[Membership]:
-    known = {name.lower() for member in memberships for name in member[:2]}
+    """Drop the memberships in these categories or subcategories, refusing an unknown name."""
+
+    def categories_of(member: Membership) -> set[str]:
+        return {member.category.lower(), member.subcategory.lower()}
+
+    known = {name for member in memberships for name in categories_of(member)}
     if unknown := [name for name in categories if name.lower() not in known]:
         broadest = dict.fromkeys(member.category for member in memberships)
         raise InputError(
-            f"The hierarchy has no category {first_few(map(repr, unknown))}. Its broadest are: "
-            f"{first_few(broadest, 10)}."
+            f"The hierarchy has no category {first_few(map(repr, unknown))}. Its broadest "
+            f"categories are {first_few(broadest, 10)}. Name one of those, or one of their "
+            "subcategories."
         )
     excluded = {name.lower() for name in categories}
-    return [m for m in memberships if excluded.isdisjoint(name.lower() for name in m[:2])]
+    return [member for member in memberships if excluded.isdisjoint(categories_of(member))]

@@ -10,11 +10,11 @@ from .markers.database import MarkerIdentity
 from .markers.profile import RANKS
 from .profiles import UNCLASSIFIED, MarkerProfileFacts, Profiles
 
-_CAMI_RANKS = ["superkingdom", *list(RANKS.values())[1:-1]]
+_CAMI_RANKS = ["superkingdom", "phylum", "class", "order", "family", "genus", "species"]
 
 
 def write_merged_table(profiles: Profiles, path: Path) -> None:
-    """As MetaPhlAn's merge_metaphlan_tables.py."""
+    """Write marker profiles as one table, as MetaPhlAn's merge_metaphlan_tables.py does."""
     database, by_sample = _marker_database(profiles), _clades_by_sample(profiles)
     lineages = sorted({lineage for clades in by_sample.values() for lineage in clades})
     rows = (
@@ -28,7 +28,11 @@ def write_merged_table(profiles: Profiles, path: Path) -> None:
 
 
 def write_abundance_files(profiles: Profiles, folder: Path) -> None:
-    """SOAPMetaS's DEFAULT layout for markers; its DETAILED one, at both levels, for genes."""
+    """Write SOAPMetaS's .abundance files into `folder`.
+
+    A marker profile gets one for each sample, in the DEFAULT layout. A gene profile gets two, of
+    genes and of species, in the DETAILED layout.
+    """
     files: dict[str, list[tuple]] = {}
     if isinstance(profiles.facts, MarkerProfileFacts):
         for sample_id, clades in _clades_by_sample(profiles).items():
@@ -45,10 +49,16 @@ def write_abundance_files(profiles: Profiles, folder: Path) -> None:
 
 
 def write_cami(profiles: Profiles, path: Path) -> None:
-    """Version 0.10 of the format, with a section for each sample. Clades need a TaxID."""
+    """Write marker profiles in version 0.10 of the CAMI format, with a section for each sample.
+
+    Clades without a TaxID are left out, and so are strains.
+    """
     by_sample = _clades_by_sample(profiles)
     if _marker_database(profiles).metaphlan == 2:
-        raise InputError("The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks.")
+        raise InputError(
+            "The CAMI format names taxa by TaxID, which a MetaPhlAn 2 database lacks. Export "
+            "another layout, or profile with a later database."
+        )
     rows: list[list[object]] = []
     for sample_id, clades in by_sample.items():
         rows += [
@@ -70,12 +80,15 @@ def write_cami(profiles: Profiles, path: Path) -> None:
 
 def _marker_database(profiles: Profiles) -> MarkerIdentity:
     if not isinstance(profiles.facts, MarkerProfileFacts):
-        raise InputError("This layout is for marker profiles, and these are of a gene catalogue.")
+        raise InputError(
+            "This layout is for marker profiles, and these are of a gene catalogue. Export them "
+            "as SoapMetaSAbundance instead."
+        )
     return profiles.facts.database
 
 
 def _clades_by_sample(profiles: Profiles) -> dict[str, dict[str, tuple[float, str]]]:
-    """Each clade's percentage and TaxIDs, highest ranks first."""
+    """Collect each sample's clades, with their percentages and TaxIDs, highest ranks first."""
     by_sample: dict[str, dict[str, tuple[float, str]]] = {
         sample_id: {} for sample_id in profiles.sample_ids
     }

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def finished(result: Any) -> Future:
+    """Wrap a result in a future that is already done."""
     future: Future = Future()
     future.set_result(result)
     return future
@@ -33,7 +34,16 @@ def finished(result: Any) -> Future:
 def run_tasks(
     name: str, starts: Sequence[Callable[[], Future]], is_reused: Callable[[Any], bool]
 ) -> list[Any]:
-    """Each task's result, in order. `is_reused` knows the results of an earlier run."""
+    """Start every task, report progress on stderr, and return the results in order.
+
+    Args:
+        name: What progress lines and messages call the tasks.
+        starts: For each task, a function that submits it. It is called again if the worker dies.
+        is_reused: Says whether a result was left by an earlier run.
+
+    Raises:
+        RunError: A task lost its worker ATTEMPTS times, or a disk is full.
+    """
     results = {}
     ended: queue.SimpleQueue[tuple[int, int, Future]] = queue.SimpleQueue()
 
@@ -68,7 +78,7 @@ def run_tasks(
 
 
 class _Progress:
-    """Whole lines, as they mostly end up in a job's log."""
+    """A count of finished tasks, reported in whole lines as it mostly ends up in a job's log."""
 
     def __init__(self, name: str, total: int) -> None:
         self._name, self._total = name, total
@@ -77,8 +87,10 @@ class _Progress:
         self.report()
 
     def count(self, reused: bool) -> None:
-        self._reused += reused
-        self._ran += not reused
+        if reused:
+            self._reused += 1
+        else:
+            self._ran += 1
         first_estimate = self._ran == 1 and not reused
         if first_estimate or not self._left or time.monotonic() > self._reported + _QUIET_SECONDS:
             self.report()

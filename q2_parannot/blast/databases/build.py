@@ -29,9 +29,17 @@ from .layout import read_layout
 def make_database(
     sequences: SequenceFile, folder: Path, taxids: Mapping[str, str] | None = None
 ) -> BlastDatabase:
-    """`taxids` gives each ID its TaxIDs as text: one, several joined by ";", or none.
+    """Build a BLAST database of `sequences` in `folder`.
 
-    BLAST sees only IDs of ours, since it refuses or rewrites many that people use.
+    BLAST sees only IDs of ours, since it refuses or rewrites many that people use. The IDs and
+    titles as given are stored beside the database.
+
+    Args:
+        taxids: For each sequence's ID, its TaxIDs as text: one, several joined by ";", or none.
+
+    Raises:
+        InputError: There is no sequence, or `taxids` lacks one or holds a malformed TaxID.
+        ProgramError: makeblastdb failed, or lost sequences or TaxIDs.
     """
     digest = hashlib.sha256()
     unmapped = []
@@ -69,19 +77,29 @@ def make_database(
             )
         count = len(mapped(folder / SUBJECTS_FILE))
         if not count:
-            raise InputError(f"{sequences.path} holds no sequences to build a database from.")
+            raise InputError(
+                f"{sequences.path} holds no sequences to build a database from. Give a file that "
+                "has some."
+            )
         _makeblastdb(scratch, folder, sequences.nucleotide, count)
         layout = read_layout(quotable(folder.absolute() / BUILT_NAME), sequences.nucleotide)
         identity = identify(layout, digest.hexdigest())
         indexed = taxids_present(scratch, layout).tolist()
     if identity.sequences != count or indexed != sorted(mapped_taxids):
-        raise ProgramError("makeblastdb lost sequences or TaxIDs without reporting an error.")
+        raise ProgramError(
+            "makeblastdb lost sequences or TaxIDs without reporting an error. Check that the disk "
+            "has room, and build the database again."
+        )
     return BlastDatabase.finish(folder, DatabaseFacts(identity, blast=blast_version_text()))
 
 
 def _taxids_of(record: Record, taxids: Mapping[str, str]) -> list[int] | None:
+    """Look up a record's distinct TaxIDs, other than 0. Return None if it is not listed."""
     # Maps written for makeblastdb name "sp|P12345|NAME" by its accession.
-    key = next((key for key in [record.id, *record.id.split("|")[1:2]] if key in taxids), None)
+    spellings = [record.id]
+    if "|" in record.id:
+        spellings.append(record.id.split("|")[1])
+    key = next((key for key in spellings if key in taxids), None)
     if key is None:
         return None
     parts = [part.strip() for part in taxids[key].split(";") if part.strip()]
@@ -113,7 +131,7 @@ def _makeblastdb(scratch: Path, folder: Path, nucleotide: bool, count: int) -> N
 
 @contextmanager
 def _without_spaces(folder: Path) -> Iterator[Path]:
-    """Another name for a folder, as makeblastdb cuts its output path at a space."""
+    """Yield a name for `folder` that has no space, as makeblastdb cuts its output path at one."""
     if " " not in str(folder.absolute()):
         yield folder.absolute()
         return

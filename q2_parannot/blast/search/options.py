@@ -22,7 +22,7 @@ STRANDS = ("both", "plus", "minus")
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """None leaves an option to BLAST."""
+    """The options of a search. One that is None is left to BLAST."""
 
     program: str | None = None
     task: str | None = None
@@ -36,19 +36,19 @@ class SearchOptions:
     genetic_code: int | None = None
 
     def settled(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
-        """With the program and task named, once every option is known to suit them."""
+        """Return a copy with the program and task named, refusing options that do not suit them."""
         program = PROGRAMS[nucleotide_query, nucleotide_database]
         if self.program not in (None, program):
-            query, database = (
-                ("protein", "nucleotide")[n] for n in (nucleotide_query, nucleotide_database)
-            )
+            query = "nucleotide" if nucleotide_query else "protein"
+            database = "nucleotide" if nucleotide_database else "protein"
             raise InputError(
                 f"{query.title()} queries and a {database} database need {program}, not "
-                f"{self.program}."
+                f"{self.program}. Leave the program out, and the right one is chosen."
             )
         if self.task not in (None, *TASKS[program]):
             raise InputError(
-                f"The tasks of {program} are {', '.join(TASKS[program])}; not {self.task}."
+                f"The tasks of {program} are {', '.join(TASKS[program])}. Choose one of those "
+                f"instead of {self.task}."
             )
         if self.evalue <= 0:
             raise InputError("The E-value limit must be above 0.")
@@ -59,22 +59,26 @@ class SearchOptions:
             "genetic_code": ["blastx", "tblastn"],
         }.items():
             if getattr(self, name) is not None and program not in programs:
-                raise InputError(f"{name} applies to {' and '.join(programs)}, not to {program}.")
+                raise InputError(
+                    f"{name} applies to {' and '.join(programs)}, not to {program}. Leave it out."
+                )
         return replace(self, program=program, task=self.task or TASKS[program][0])
 
     def search_depth(self, shard_count: int) -> int:
-        """The subjects to ask each shard for. One more than is kept shows whether a tie was cut.
+        """Work out how many subjects to ask each shard for.
 
-        blastn also applies its limit before final scoring, where a tight one can lose the best
-        hit, so its shards share a wider one. The other programs keep 1,050 there anyway.
+        One more than is kept shows whether a tie was cut. blastn also applies its limit before
+        final scoring, where a tight one can lose the best hit, so its shards share a wider one. The
+        other programs keep 1,050 there anyway.
         """
         wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
         return max(self.max_targets + 1, wide)
 
     def arguments(self, shard_count: int = 1) -> list[object]:
-        masking = (
-            None if self.mask_low_complexity is None else ("no", "yes")[self.mask_low_complexity]
-        )
+        """Build the start of a shard's command line: the program, and each option that is set."""
+        masking = None
+        if self.mask_low_complexity is not None:
+            masking = "yes" if self.mask_low_complexity else "no"
         flags = {
             "-task": self.task,
             "-evalue": self.evalue,
@@ -86,7 +90,8 @@ class SearchOptions:
             "-strand": self.strand,
             "-query_gencode" if self.program == "blastx" else "-db_gencode": self.genetic_code,
         }
-        return [
-            self.program,
-            *(item for flag in flags.items() if flag[1] is not None for item in flag),
-        ]
+        command: list[object] = [self.program]
+        for flag, value in flags.items():
+            if value is not None:
+                command += [flag, value]
+        return command

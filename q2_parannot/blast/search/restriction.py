@@ -27,6 +27,8 @@ class TaxonMatch(Facts):
 
 
 class Restriction(Facts):
+    """An account of the taxa that a search was limited to, or kept away from."""
+
     include: list[TaxonMatch]
     exclude: list[TaxonMatch]
     unplaced_sequences: int  # without a TaxID that the taxdump knows
@@ -39,10 +41,21 @@ def resolve_restriction(
     layout: Layout,
     scratch: Path,
 ) -> tuple[np.ndarray, Restriction]:
-    """The TaxIDs to search, and an account of what each named taxon matched."""
+    """Find the database's TaxIDs that lie within `include` and outside `exclude`.
+
+    Taxa are names or TaxIDs. An empty `include` means everything, even what the taxdump lacks.
+
+    Returns:
+        The TaxIDs to search, ascending, and an account of what each named taxon matched.
+
+    Raises:
+        InputError: A taxon is unknown, ambiguous or absent, nothing is left to search, or the
+            database cannot be restricted.
+    """
     if taxdump is None:
         raise InputError(
-            "Including or excluding taxa needs a taxdump, to know what lies within them."
+            "Including or excluding taxa needs a taxdump, to know what lies within them. Give one "
+            "with --i-taxdump."
         )
     taxa = {
         "include": [taxdump.find(text) for text in include],
@@ -62,13 +75,17 @@ def resolve_restriction(
     summary = "; ".join(map(str, matches))
     if absent := [match.name for match in matches if not match.sequences]:
         raise InputError(
-            f"Absent from the database: {first_few(absent)}. Drop those taxa, or use another "
-            f"database. Matches were: {summary}."
+            f"These taxa are absent from the database: {first_few(absent)}. Drop them, or use "
+            f"another database. The taxa that you named match as follows: {summary}."
         )
 
-    allowed = present[(within["include"] | (not include)) & ~within["exclude"]]
+    included = within["include"] if include else np.ones(len(present), bool)
+    allowed = present[included & ~within["exclude"]]
     if not len(allowed):
-        raise InputError(f"The excluded taxa leave nothing to search. Matches were: {summary}.")
+        raise InputError(
+            "The excluded taxa leave nothing to search. Exclude fewer, or include more. The taxa "
+            f"that you named match as follows: {summary}."
+        )
     unplaced = present[~taxdump.known(present)]
     unplaced_sequences = measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
     if len(unplaced):
@@ -78,11 +95,12 @@ def resolve_restriction(
             f"They are {'left out' if include else 'searched'}. A taxdump as new as the database "
             "would place more of them."
         )
-    logger.warning(f"Taxa in the database: {summary}.")
+    logger.warning(f"The taxa that you named match the database as follows: {summary}.")
     return allowed, Restriction(account["include"], account["exclude"], unplaced_sequences)
 
 
 def _searchable_taxids(layout: Layout, scratch: Path) -> np.ndarray:
+    """List the database's TaxIDs, refusing a database that cannot be restricted by them."""
     if layout.list_filters:
         raise InputError(
             f"{layout.prefix} is already limited by a list, which BLAST cannot combine with "

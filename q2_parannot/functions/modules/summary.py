@@ -20,9 +20,14 @@ _MOST_CLUSTERED = 5000
 
 
 def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: Path) -> None:
+    """Write the report on module completeness into `folder`.
+
+    The heatmaps show only the modules that reach `min_completeness` in some sample.
+    """
     modules = [Module(*row) for row in rows_of(scores.modules)]
     found = scores.matrix("completeness")
-    uncertain = [row.any() for row in scores.matrix("possible_completeness") > found]
+    uncertain = scores.matrix("possible_completeness") > found
+    daggers = [" †" if row.any() else "" for row in uncertain]
     order = _alike_together(found)
     samples, found = [scores.sample_ids[column] for column in order], found[:, order]
     best = found.max(axis=1, initial=0)
@@ -33,7 +38,7 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
     heatmaps = {}
     for number, (title, rows) in enumerate(sorted(classes.items()), 1):
         heatmaps[title] = f"heatmap-{number}.svg"
-        names = [f"{modules[r].module}{' †' * int(uncertain[r])} {modules[r].name}" for r in rows]
+        names = [f"{modules[r].module}{daggers[r]} {modules[r].name}" for r in rows]
         _draw(folder / heatmaps[title], found[rows], names, samples)
 
     write_tsv(scores.folder / COMPLETENESS_FILE, folder / "completeness.tsv")
@@ -53,7 +58,7 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         heatmaps=heatmaps,
         rows=[
             [
-                modules[row].module + " †" * int(uncertain[row]),
+                modules[row].module + daggers[row],
                 modules[row].name,
                 _class_of(modules[row]),
                 f"{found[row].mean():.0%}",
@@ -71,12 +76,12 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
 
 
 def _class_of(module: Module) -> str:
-    """KEGG's second level, such as "Energy metabolism"."""
+    """Return the second level of a module's class in KEGG, such as "Energy metabolism"."""
     return module.category.split(";")[:2][-1].strip() or "Modules"
 
 
 def _alike_together(found: np.ndarray) -> np.ndarray:
-    """An order of the samples."""
+    """Order the samples by clustering or, if there are too few or too many, most complete first."""
     if 2 < found.shape[1] <= _MOST_CLUSTERED:
         return leaves_list(linkage(found.T, "average"))
     return np.argsort(-found.sum(axis=0), kind="stable")
@@ -84,7 +89,8 @@ def _alike_together(found: np.ndarray) -> np.ndarray:
 
 def _draw(path: Path, found: np.ndarray, modules: list[str], samples: list[str]) -> None:
     named = len(samples) <= figures.MOST_NAMED_SAMPLES
-    width, height = min(0.3 * len(samples), 9) if named else 7, 0.19 * len(modules)
+    width = min(0.3 * len(samples), 9) if named else 7
+    height = 0.19 * len(modules)
     with figures.figure(path, width, height) as axes:
         image = axes.imshow(found, "Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
         axes.set_yticks(range(len(modules)), figures.labels(modules, 100), fontsize=8)

@@ -34,6 +34,7 @@ RESULTS = "KEGG_annotations/final_results"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command with these arguments or, if None, with those of the process."""
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="pkofamscan: %(message)s")
     logging.getLogger("parsl").propagate = False
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (InputError, OSError, RunError) as error:
         sys.exit(f"pkofamscan: {error}")
     except KeyboardInterrupt:
-        sys.exit("pkofamscan: stopped. Run the same command again to resume.")
+        sys.exit("pkofamscan: The run was stopped. Run the same command again to resume.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -77,15 +78,18 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _at_least(lowest: float) -> Callable[[str], float]:
+    """Make an argparse type for numbers of `lowest` or more, of the same type as `lowest`."""
+
     def number(text: str) -> float:
         if not (value := type(lowest)(text)) >= lowest:
-            raise argparse.ArgumentTypeError(f"must be {lowest} or more")
+            raise argparse.ArgumentTypeError(f"the value must be {lowest} or more")
         return value
 
     return number
 
 
 def _run(options: argparse.Namespace) -> Path:
+    """Annotate the samples, move the finished results into place, and return their folder."""
     results = options.output_path / RESULTS
     replace = options.force in ("yes", "true")
     _check_free(results, replace)
@@ -122,7 +126,10 @@ def _check_free(results: Path, replace: bool) -> None:
 def _samples(paths: list[Path]) -> GeneSetList:
     for path in paths:
         if not (path.is_file() or path.is_dir()):  # a pipe could not be read twice
-            raise InputError(f"{path} is not a file or a folder.")
+            raise InputError(
+                f"{path} is not a file or a folder. Check the path; if it is a pipe, save its "
+                "content to a file first."
+            )
     files = [file for path in paths for file in (fasta_files(path) if path.is_dir() else [path])]
     return GeneSetList(map(classify, files))
 
@@ -130,6 +137,8 @@ def _samples(paths: list[Path]) -> GeneSetList:
 def _annotate(
     samples: GeneSetList, options: argparse.Namespace, scratch: Path, kept: Path
 ) -> tuple[KOHits, KOAssignments]:
+    """Split, search, gather and assign. What a later run could reuse goes in `kept`."""
+
     def new_folder() -> Path:
         return Path(tempfile.mkdtemp(dir=scratch))
 

@@ -26,6 +26,11 @@ class Sheet(NamedTuple):
 
 
 def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL_ROWS) -> None:
+    """Write the calls as an Excel workbook, with a sheet for each sample.
+
+    If some sample's ID cannot name a sheet, all sheets are numbered, and MAP_SHEET says which is
+    whose. `max_rows` is the most that a sheet holds, counting its header.
+    """
     samples = assignments.samples
     sheets = _sheets(samples, [sample.sample_id for sample in samples], max_rows)
     workbook = openpyxl.Workbook(write_only=True)
@@ -36,9 +41,8 @@ def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL
             for number, sample in enumerate(samples, 1)
         ]
         sheets = _sheets(samples, numbered, max_rows)
-        _add_sheet(
-            workbook, MAP_SHEET, ("sample_id", "sheet_name"), (sheet[:2] for sheet in sheets)
-        )
+        sheet_names = ((sheet.sample_id, sheet.name) for sheet in sheets)
+        _add_sheet(workbook, MAP_SHEET, ("sample_id", "sheet_name"), sheet_names)
     rows = assignments.rows("sequence_header", "KO")
     for sheet in sheets:
         _add_sheet(workbook, sheet.name, ("unigene_id", "KO"), islice(rows, sheet.rows))
@@ -46,7 +50,10 @@ def write_workbook(assignments: KOAssignments, path: Path, max_rows: int = EXCEL
 
 
 def _sheets(samples: Sequence[AssignedSample], names: list[str], max_rows: int) -> list[Sheet]:
-    """A sample with more calls than a sheet holds goes on in "name (2)" and so forth."""
+    """Plan the sheets, with the number of calls on each.
+
+    A sample with more calls than a sheet holds goes on in "name (2)" and so forth.
+    """
     room = max_rows - 1
     return [
         Sheet(
@@ -60,6 +67,7 @@ def _sheets(samples: Sequence[AssignedSample], names: list[str], max_rows: int) 
 
 
 def _usable(names: list[str]) -> bool:
+    """Say whether Excel would accept all of these as the names of one workbook's sheets."""
     folded = [name.casefold() for name in [*names, "history", MAP_SHEET]]
     return len(set(folded)) == len(folded) and all(
         0 < len(name) <= 31 and not _BAD_IN_NAME.search(name) for name in names

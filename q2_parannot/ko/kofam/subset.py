@@ -15,7 +15,10 @@ def filter_database(
     """Keep the KOs of a `.hal` set, of a list, or (given both) those that are in both."""
     if profile_set is None and not names:
         raise InputError("Say what to keep: a profile set, or a list of KOs.")
-    listed = [KO(*list(row.values())[: len(KO._fields)]) for row in source.kos.to_pylist()]
+    listed = [
+        KO(row["KO"], row["threshold"], row["score_type"], row["definition"])
+        for row in source.kos.to_pylist()
+    ]
     kept = {ko.name for ko in listed}
     if names:
         kept = _as_listed(names, kept)
@@ -23,13 +26,19 @@ def filter_database(
         members = source.profile_sets.get(profile_set.removesuffix(".hal"))
         if members is None:
             known = first_few(source.profile_sets) or "none (no .hal file was in profiles/)"
-            raise InputError(f"The database has no set {profile_set!r}. It has: {known}.")
+            raise InputError(
+                f"The database has no set {profile_set!r}. It has: {known}. Choose a set that it "
+                "has, or list the KOs."
+            )
         kept &= set(members)
 
     stored = source.profiles["KO"].to_pylist()
     digests = dict(zip(stored, source.profiles["sha256"].to_pylist(), strict=True))
     if kept.isdisjoint(digests):
-        raise InputError("None of the chosen KOs has a profile in this database.")
+        raise InputError(
+            "None of the chosen KOs has a profile in this database. Choose other KOs, or another "
+            "database."
+        )
     return write_database(
         folder,
         [ko for ko in listed if ko.name in kept],
@@ -41,12 +50,14 @@ def filter_database(
 
 
 def _as_listed(names: Collection[str], listed: set[str]) -> set[str]:
-    """The database's spelling of names that a user typed, or copied from KEGG as "ko:K00001"."""
+    """Find the database's spelling of names that a user typed, or copied as "ko:K00001"."""
     spellings = {name.lower(): name for name in listed}
     matches = {
         name: name if name in listed else spellings.get(name.strip().lower().removeprefix("ko:"))
         for name in names
     }
     if unknown := [name for name, match in matches.items() if match is None]:
-        raise InputError(f"Not in this database's ko_list: {first_few(unknown)}. Remove them.")
+        raise InputError(
+            f"These KOs are not in this database's ko_list: {first_few(unknown)}. Remove them."
+        )
     return {match for match in matches.values() if match}

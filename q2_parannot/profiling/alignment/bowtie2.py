@@ -26,6 +26,8 @@ _SWITCHES += "--no-discordant --dovetail --no-contain --no-overlap --xeq".split(
 
 @dataclass(frozen=True)
 class AlignOptions:
+    """How to align reads. `bowtie2_options` holds further options, as on a command line."""
+
     preset: str = "very-sensitive"
     bowtie2_options: str | None = None
     as_pairs: bool = True
@@ -33,6 +35,7 @@ class AlignOptions:
     keep_sam: bool = False
 
     def arguments(self) -> list[str]:
+        """List the preset and the further options as Bowtie2's arguments."""
         return [f"--{self.preset}", *(word for option in self._extras() for word in option)]
 
     @property
@@ -45,28 +48,37 @@ class AlignOptions:
         )
 
     def _extras(self) -> list[list[str]]:
+        """Split `bowtie2_options` into names, each with any value, refusing those not allowed."""
         try:
             words = iter(shlex.split(self.bowtie2_options or ""))
         except ValueError as error:
-            raise InputError(f"The Bowtie2 options cannot be split into words: {error}.") from error
+            raise InputError(
+                f"The Bowtie2 options cannot be split into words: {error}. Check their quotes and "
+                "backslashes."
+            ) from error
         options = []
         for word in words:
-            name, value = (word[:2], word[2:]) if word[1:2] != "-" else word.partition("=")[::2]
-            value = value or (next(words, "") if name in _WITH_VALUE else "")
+            if word.startswith("--"):
+                name, _, value = word.partition("=")
+            else:  # a short option's value may be joined to it, as in -L20
+                name, value = word[:2], word[2:]
+            if not value and name in _WITH_VALUE:
+                value = next(words, "")
             if name in _SWITCHES and not value:
                 options.append([name])
             elif name in _WITH_VALUE and re.fullmatch(r"[\w.,-]+", value):
                 options.append([name, value])
             else:
                 raise InputError(
-                    f"The Bowtie2 option {word!r} is not allowed, or lacks its value. Those that "
-                    "change input or output are not. "
-                    f"Allowed: {' '.join(_WITH_VALUE + _SWITCHES)}."
+                    f"The Bowtie2 option {word!r} is not allowed, or lacks its value. Options that "
+                    "change input or output are never allowed. Use only these: "
+                    f"{' '.join(_WITH_VALUE + _SWITCHES)}."
                 )
         return options
 
 
 def run_bowtie2(*command: object, cwd: Path) -> str:
+    """Run one of Bowtie2's programs, and return its output."""
     return run_program(command, package=PACKAGE, cwd=cwd)
 
 

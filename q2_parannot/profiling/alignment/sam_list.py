@@ -21,12 +21,18 @@ from .sam import mapped_only, parse_sam, whole_lines
 
 
 def import_sam_list(path: Path, folder: Path) -> ReadHits:
-    """A record's sample comes from its read group or, if it has none, from its file's line."""
+    """Read the SAM or BAM files that a list names, and store their alignments in `folder`.
+
+    A record's sample comes from its read group or, if it has none, from its file's line. If a file
+    has no unaligned read of a sample, that sample's total of reads counts as unknown.
+    """
     entries = read_file_list(path, most_files=1)
     samples_in: defaultdict[Path, dict[str, str]] = defaultdict(dict)
     for group, sample_id, [file] in entries:
         if samples_in[file.resolve()].setdefault(group, sample_id) != sample_id:
-            raise InputError(f"{path} gives read group {group} of {file} to two samples.")
+            raise InputError(
+                f"{path} gives read group {group} of {file} to two samples. Give it to only one."
+            )
     lengths: dict[str, Counter[int]] = {entry.sample_id: Counter() for entry in entries}
     with_unaligned: set[tuple[Path, str]] = set()
 
@@ -41,8 +47,8 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
     write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables())
     partial = {
         name
-        for file, of in samples_in.items()
-        for name in of.values()
+        for file, sample_of in samples_in.items()
+        for name in sample_of.values()
         if (file, name) not in with_unaligned
     }
     return finish_hits(
@@ -51,13 +57,12 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
 
 
 def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[str, pa.Table]]:
+    """Yield a file's records in tables of one sample. `sample_of` is keyed by read group."""
     owners = set(sample_of.values())
     # Read groups are often named for their samples, whatever the list calls them.
-    known = (
-        {name: name for name in owners}
-        | sample_of
-        | ({"": min(owners)} if len(owners) == 1 else {})
-    )
+    known = {name: name for name in owners} | sample_of
+    if len(owners) == 1:  # then a record needs no read group
+        known[""] = next(iter(owners))
     for text in whole_lines(_sam_text(file)):
         try:
             records = parse_sam(text)

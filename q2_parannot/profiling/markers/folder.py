@@ -42,6 +42,11 @@ class _DataOnly(pickle.Unpickler):
 
 
 def import_markers(source: Path, folder: Path) -> MarkerDatabase:
+    """Check the marker database in `source`, and store it in `folder`.
+
+    Markers that a file named *exclude* lists are left out. The version of MetaPhlAn is told from
+    the taxonomy.
+    """
     content, files = _load(source)
     exclusions = files_like(source, "*exclude*")
     excluded = {fields[0] for path in exclusions for _, fields in read_table(path)}
@@ -55,7 +60,8 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
         raise
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise InputError(
-            f"{files[0]} is not a whole marker database: it lacks or garbles {error}."
+            f"{files[0]} is not a whole marker database: it lacks or garbles {error}. Download it "
+            "again."
         ) from error
     if tree.metaphlan == 2 and not exclusions:
         logger.warning(
@@ -69,18 +75,24 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
 
 
 def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
+    """Load the database's "markers" and "taxonomy", and list the files that they came from."""
     if path := only_file(source, "*.pkl"):
         try:
             with bz2.open(path) as file:
                 return _DataOnly(file, encoding="utf-8").load(), [path]
         except (pickle.UnpicklingError, OSError, EOFError, ValueError) as error:
-            raise InputError(f"{path} is not a MetaPhlAn database: {error}.") from error
+            raise InputError(
+                f"{path} is not a MetaPhlAn database: {error}. Use the .pkl file as MetaPhlAn "
+                "publishes it."
+            ) from error
     content, files = {}, files_like(source, "*.json")
     for path in files:
         try:
             entries = json.loads("".join(line for _, line in read_lines(path)))
         except json.JSONDecodeError as error:
-            raise InputError(f"{path} is not JSON: {error}.") from error
+            raise InputError(
+                f"{path} is not JSON: {error}. Correct it, or download it again."
+            ) from error
         first = next(iter(entries.values()), None) if isinstance(entries, dict) else None
         content["markers" if isinstance(first, dict) and "clade" in first else "taxonomy"] = entries
     if len(files) != 2 or len(content) != 2:
@@ -92,6 +104,8 @@ def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
 
 
 class _Tree:
+    """The taxonomy as lists that a clade's number indexes. Parents come before their children."""
+
     def __init__(self, taxonomy: Mapping[str, Any]) -> None:
         self.lineages, self.parents, self.taxids, self.lengths = [""], [ROOT], [""], [0.0]
         self.children: list[list[int]] = [[]]
@@ -103,15 +117,16 @@ class _Tree:
             for depth, name in enumerate(names, 1):
                 path = "|".join(names[:depth])
                 if path not in numbers:
-                    numbers[path] = self.named[name] = self._add(
-                        path,
-                        clade,
-                        "|".join((taxids.split("|") + [""] * depth)[:depth]) if taxids else "",
-                    )
+                    padded = taxids.split("|") + [""] * depth
+                    own_taxids = "|".join(padded[:depth]) if taxids else ""
+                    numbers[path] = self.named[name] = self._add(path, clade, own_taxids)
                 clade = numbers[path]
             self.lengths[clade] = length
         has_sgbs = any(name.startswith("t__SGB") for name in self.named)
-        self.metaphlan = 2 if not any(self.taxids) else 4 if has_sgbs else 3
+        if any(self.taxids):
+            self.metaphlan = 4 if has_sgbs else 3
+        else:
+            self.metaphlan = 2
 
     def _add(self, lineage: str, parent: int, taxids: str) -> int:
         self.children[parent].append(len(self.lineages))
@@ -123,20 +138,22 @@ class _Tree:
         return len(self.lineages) - 1
 
     def down(self, clade: int) -> int:
+        """Descend from a clade for as long as there is just one child."""
         while len(self.children[clade]) == 1:
             [clade] = self.children[clade]
         return clade
 
     def home_of(self, clade_name: str) -> int:
-        """Where a marker of this clade is counted."""
+        """Find the clade at which a marker of the named one is counted."""
         return self.down(self.named[clade_name]) if self.metaphlan == 2 else self.named[clade_name]
 
     def stand_in_for(self, genome: str) -> int:
-        """The clade whose markers show whether a genome is present."""
+        """Find the clade whose markers show whether a genome is present."""
         leaf = self.named[f"t__{genome}"]
         return leaf if self.metaphlan == 4 else self.down(self.parents[leaf])
 
     def table(self) -> pa.Table:
+        """Tabulate the clades, working out each parent's genome length from its children's."""
         leaves = [1] * len(self.lineages)
         for clade in reversed(range(len(self.lineages))):
             if children := self.children[clade]:
@@ -156,18 +173,18 @@ class _Tree:
 
 
 def _taxids_and_length(value: Any) -> tuple[str, float]:
+    """Read a genome's TaxIDs, or "", and its length from any of the taxonomy's three layouts."""
     if isinstance(value, dict):
         return str(value.get("taxid") or ""), float(value["genoLen"])
-    return (
-        (value[0].strip(), float(value[1]))
-        if isinstance(value, tuple | list)
-        else ("", float(value))
-    )
+    if isinstance(value, tuple | list):
+        return value[0].strip(), float(value[1])
+    return "", float(value)
 
 
 def _write_markers(
     markers: Mapping[str, Any], excluded: Collection[str], tree: _Tree, folder: Path
 ) -> int:
+    """Store the markers that are not excluded, with their outsiders, and return how many."""
     if homeless := [name for name, marker in markers.items() if marker["clade"] not in tree.named]:
         raise InputError(
             f"The taxonomy lacks the clades of these markers: {first_few(homeless, 3)}. Use files "

@@ -27,7 +27,7 @@ RANKS = dict(
 
 
 def bowtie2_options(metaphlan: int, given: str | None) -> str | None:
-    """From version 3, MetaPhlAn gives Bowtie2 this seed."""
+    """Add to the user's options the seed that MetaPhlAn gives Bowtie2 from version 3 on."""
     return given if metaphlan == 2 else f"--seed 1992 {given or ''}".strip()
 
 
@@ -38,7 +38,7 @@ def marker_filters(
     min_mapq: int | None,
     min_alignment_length: int | None,
 ) -> Filters:
-    """None means whatever that version of MetaPhlAn does."""
+    """Build the filters of a version of MetaPhlAn. A limit of None means that version's own."""
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
     alignment = hits.facts.alignment
     usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
@@ -57,14 +57,16 @@ def check_request(database: MarkerDatabase, settings: MarkerSettings, rank: str)
         raise InputError("MetaPhlAn 3 reports no strains. Choose species or a higher rank.")
     if settings.estimate_unclassified and database.metaphlan < 4:
         raise InputError(
-            "The unclassified share can be estimated only with a MetaPhlAn 4 database."
+            "The unclassified share can be estimated only with a MetaPhlAn 4 database. Use one, "
+            "or leave estimate_unclassified off."
         )
     if ignored := settings.ignore_markers:
         names = database.markers["name"]
         known = names.filter(pc.is_in(names, pa.array(ignored))).to_pylist()
         if unknown := sorted(set(ignored) - set(known)):
             raise InputError(
-                f"These markers to ignore are not in the database: {first_few(unknown)}."
+                f"These markers to ignore are not in the database: {first_few(unknown)}. Check "
+                "their spelling, or leave them out."
             )
 
 
@@ -75,6 +77,14 @@ def profile_markers(
     settings: MarkerSettings,
     folder: Path,
 ) -> Profiles:
+    """Estimate each clade's share in each sample, and store the profiles in `folder`.
+
+    They hold every rank, and the reads on each marker.
+
+    Raises:
+        InputError: Mates were aligned together, no hit is on a marker of this database, or the
+            filters leave no read.
+    """
     if hits.aligned_as_pairs:
         raise InputError(
             "These mates were aligned together, which changes their mapping qualities; MetaPhlAn "
@@ -119,6 +129,7 @@ def profile_markers(
 
 
 def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:
+    """Estimate the share of a sample's usable reads that the clades found in it explain."""
     if sample.usable_reads is None:
         raise InputError(
             f"Sample {sample.sample_id} was imported without its unaligned reads, so its "
@@ -134,7 +145,10 @@ def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) ->
 def _clade_rows(
     sample_id: str, abundances: dict[int, Abundance], classified: float, database: MarkerDatabase
 ) -> pa.Table:
-    """Every rank, each made up to 1 by an "unclassified" row if need be."""
+    """Build a sample's rows at every rank, each made up to 1 by an "unclassified" row if need be.
+
+    The clades that were found share `classified` between them.
+    """
     clades, rows = database.clades, []
     for clade, (total, of_children, _) in sorted(abundances.items()):
         lineage, taxids = clades["lineage"][clade], clades["taxids"][clade]
@@ -146,7 +160,7 @@ def _clade_rows(
                 (
                     RANKS[below],
                     f"{lineage}|{below}__{name[3:]}_unclassified",
-                    taxids and f"{taxids}|",
+                    f"{taxids}|" if taxids else "",
                     total - of_children,
                 )
             )
@@ -156,9 +170,14 @@ def _clade_rows(
         for clade, abundance in abundances.items()
         if clades["parent"][clade] == ROOT
     )
-    shares: list[tuple] = [(*row, classified * row[3] / whole) for row in rows if row[0] in ranks]
+    shares: list[tuple] = [
+        (rank, lineage, taxids, total, classified * total / whole)
+        for rank, lineage, taxids, total in rows
+        if rank in ranks
+    ]
     for rank in ranks:
-        if (rest := 1 - sum(row[4] for row in shares if row[0] == rank)) > 1e-9:
+        rest = 1 - sum(share for level, *_, share in shares if level == rank)
+        if rest > 1e-9:
             shares.append((rank, UNCLASSIFIED, "", None, rest))
     levels, features, taxids, totals, values = map(list, zip(*shares, strict=True))
     return profile_rows(
