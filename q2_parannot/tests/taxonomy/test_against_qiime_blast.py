@@ -117,37 +117,37 @@ def fault_behind(ours, theirs, several_taxids, length):
         theirs["BLAST_Top1_TaxID"] in ours["BLAST_UnknownTaxIDs"].split(";")
         and theirs["BLAST_Top1_TaxID"]
     ):
-        return "F11 unknown TaxID"
+        return "unknown TaxID"
     if their_best:
         alone = round(100 * float(theirs["BLAST_Top1_AlignmentLength"]) / length)
         if any(alone < cutoff <= float(theirs["BLAST_Top1_Qcovus"]) for cutoff in (80, 99)):
-            return "T3 coverage summed over alignments"
+            return "coverage summed over alignments"
     if their_best and not is_resolved(their_best, SPECIES):
-        return "F7 junk hit"
+        return "junk hit"
     if theirs["BLAST_AmbiguousTopHit"] == "True" and len(tied) == 1:
         return (
-            "F6 unknown top2"
+            "unknown top2"
             if not their_next
             else None
             if is_resolved(their_next, SPECIES)
-            else "F7 junk hit"
+            else "junk hit"
         )
     if len(tied) > 1 and their_best in tied:
         if theirs["BLAST_AmbiguousTopHit"] == "False":
-            return "F10 several TaxIDs" if several_taxids else "F6 hidden tie"
+            return "several TaxIDs" if several_taxids else "hidden tie"
         if ours["BLAST_Top1_Accession"] < theirs["BLAST_Top1_Accession"]:
-            return "F6 tie deeper than the search"
+            return "tie deeper than the search"
     if theirs["QIIME_SpeciesResolved"] == "True" and not is_resolved(
         theirs["QIIME_Species"], SPECIES
     ):
-        return "F7 junk label"
+        return "junk label"
     if ours["BLAST_GenusAgreement"] == "synonym" and theirs["BLAST_GenusMatch"] == "False":
-        return "T9 renamed genus"
+        return "renamed genus"
     if theirs["QIIME_GenusResolved"] != ours["QIIME_GenusResolved"]:
         return (
-            "F8 wiped genus"
+            "wiped genus"
             if theirs["QIIME_Genus"][-2:] in ("_p", "_c", "_o", "_k")
-            else "F7 genus misjudged"
+            else "genus misjudged"
         )
     return None
 
@@ -176,7 +176,7 @@ def test_each_decision_is_the_originals_or_differs_by_a_named_fault(name, study)
             if decision(ours)[1]:
                 for rank in ("Phylum", "Class", "Order", "Family", "Genus"):
                     final = theirs[f"Final_{rank}"]
-                    if is_resolved(final, GENUS):  # by F7, it also copies placeholders
+                    if is_resolved(final, GENUS):  # QIIME_blast also copies placeholders
                         assert name_key(ours[f"Final_{rank}"]) == name_key(final)
         assert list(read_rows(evidence.folder / TAXONOMY_FILE)[0]) == list(
             read_rows(expected / mode / f"{TAXONOMY_FILE}.gz")[0]

@@ -19,7 +19,7 @@ def folder(protein, tmp_path):
     return shutil.copytree(protein.prefix.parent, tmp_path / "copy")
 
 
-def test_b12_a_link_copies_nothing(protein):
+def test_a_link_copies_nothing(protein):
     assert [path.name for path in protein.linked.folder.iterdir()] == ["manifest.json"]
     assert len(protein.linked.layout().volumes) > 1
     assert protein.linked.identity | {"sha256": ""} == protein.built.identity | {"sha256": ""}
@@ -28,7 +28,7 @@ def test_b12_a_link_copies_nothing(protein):
 @pytest.mark.parametrize(
     "file", ["plain.01.psq", "plain.01.phr", "plain.01.pin", "plain.pdb", "plain.ptf"]
 )
-def test_b12_an_unfinished_download_is_refused(file, folder):
+def test_an_unfinished_download_is_refused(file, folder):
     if ".01." in file:
         os.truncate(folder / file, (folder / file).stat().st_size - 3)
         with pytest.raises(InputError, match=f"{file} is cut short"):
@@ -112,7 +112,7 @@ def test_bad_references_are_refused(records, taxids, message, tmp_path):
         )
 
 
-def test_b13_building_works_under_a_virtual_memory_cap(dna, tmp_path):
+def test_building_works_under_a_virtual_memory_cap(dna, tmp_path):
     script = """
 import resource, sys
 from pathlib import Path

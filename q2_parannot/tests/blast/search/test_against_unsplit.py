@@ -1,4 +1,4 @@
-"""Real searches, against saved and live runs of one plain BLAST (pitfalls B1 to B4)."""
+"""Real searches, against saved and live runs of one plain BLAST."""
 
 from functools import cache
 

@@ -67,7 +67,7 @@ def test_merging_any_shards_gives_the_plain_list(matches, cuts, limit, batch):
     ]
 
 
-def test_b2_a_missing_repeated_or_unlike_task_fails_the_merge(dna, tmp_path):
+def test_a_missing_repeated_or_unlike_task_fails_the_merge(dna, tmp_path):
     plan, [chunk] = plan_search(
         dna.query, dna.built, SearchOptions(), lambda: new_folder(tmp_path), shard_count=2
     )

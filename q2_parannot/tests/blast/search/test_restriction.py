@@ -23,7 +23,7 @@ COLUMNS = ["qseqid", "saccver", "evalue", "score"]
         ([str(MERGED)], ["Eukaryota"], {1423, MERGED}),
     ],
 )
-def test_b4_b6_a_restricted_search_equals_one_of_a_smaller_database(
+def test_a_restricted_search_equals_one_of_a_smaller_database(
     include, exclude, kept, protein, taxdump, tmp_path
 ):
     records = [
@@ -54,7 +54,7 @@ def test_b4_b6_a_restricted_search_equals_one_of_a_smaller_database(
         assert rows(hits, COLUMNS) == expected
 
 
-def test_b7_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, caplog):
+def test_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, caplog):
     hits = search(
         dna.query,
         dna.linked,
@@ -86,12 +86,12 @@ def test_b7_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, c
         ({"include": ["2"], "taxdump": None}, "needs a taxdump"),
     ],
 )
-def test_b7_impossible_restrictions_are_refused(taxa, message, dna, taxdump, tmp_path):
+def test_impossible_restrictions_are_refused(taxa, message, dna, taxdump, tmp_path):
     with pytest.raises(InputError, match=message):
         search(dna.query, dna.built, tmp_path, **{"taxdump": taxdump} | taxa)
 
 
-def test_b8_a_database_without_taxids_cannot_be_restricted(dna, taxdump, tmp_path):
+def test_a_database_without_taxids_cannot_be_restricted(dna, taxdump, tmp_path):
     old = preformat(tmp_path, "old", dna.references.path, True, None, "-blastdb_version", 4)
     for database, message in [
         (make_database(dna.references, new_folder(tmp_path)), "has no TaxIDs"),
@@ -107,7 +107,7 @@ def test_b8_a_database_without_taxids_cannot_be_restricted(dna, taxdump, tmp_pat
             search(dna.query, database, tmp_path, taxdump=taxdump, include=["2"])
 
 
-def test_b9_a_record_keeps_all_its_taxids(protein, taxdump, tmp_path):
+def test_a_record_keeps_all_its_taxids(protein, taxdump, tmp_path):
     [first, *_] = protein.query.records()
     file = SequenceFile(
         write_fasta(tmp_path / "a.fa", [("shared", first.sequence.decode())]), False
@@ -124,7 +124,7 @@ def test_b9_a_record_keeps_all_its_taxids(protein, taxdump, tmp_path):
     assert found(exclude=["562"]) == [("shared", "1423;9606", "Homo sapiens")]
 
 
-def test_b5_a_hit_outside_the_restriction_fails_the_task():
+def test_a_hit_outside_the_restriction_fails_the_task():
     hits = [("first", "562", "562;9606", "title"), ("second", "1423", "1423", "title")]
     checked = _checked(iter(hits), np.array([9606]))
     assert next(checked) == hits[0]

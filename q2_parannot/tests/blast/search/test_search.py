@@ -76,12 +76,12 @@ def test_options_reach_blast(program, options, flags, dna, protein, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["auto", "queries", "database"])
-def test_b14_threads_and_their_mode_change_nothing(mode, protein, tmp_path):
+def test_threads_and_their_mode_change_nothing(mode, protein, tmp_path):
     found = search(protein.query, protein.built, tmp_path, shards=2, threading=(2, mode))
     assert rows(found, COLUMNS) == unsplit("blastp", protein.query.path, protein.prefix, COLUMNS)
 
 
-def test_b3_b16_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_path):
+def test_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_path):
     copies = [
         ("other", dna.query.path.read_text().split()[3]),
         *[(f"copy{n}", dna.query.path.read_text().split()[1]) for n in range(3)],
@@ -100,14 +100,14 @@ def test_b3_b16_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_p
 
 
 @pytest.mark.parametrize("records", [[], [("unknown", "N" * 50), ("short", "A")]])
-def test_b16_no_hits_is_a_result(records, protein, tmp_path):
+def test_no_hits_is_a_result(records, protein, tmp_path):
     query = SequenceFile(write_fasta(tmp_path / "q.fa", records), True)
     hits = search(query, protein.built, tmp_path, shards=2, chunk_size=1)
     assert rows(hits, COLUMNS) == []
     assert hits.manifest["queries_without_hits"] == len(records)
 
 
-def test_b10_ids_come_back_as_given(dna, tmp_path):
+def test_ids_come_back_as_given(dna, tmp_path):
     sequence = dna.query.path.read_text().split()[1]
     ids = ["x" * 300, "a|b|c|d|", "gi|5", "007", "é中", "=1+1", '"q"', "A", "a", "lcl|s0"]
     file = SequenceFile(
@@ -119,7 +119,7 @@ def test_b10_ids_come_back_as_given(dna, tmp_path):
     ]
 
 
-def test_b11_spaces_in_every_path(protein, taxdump, tmp_path, monkeypatch):
+def test_spaces_in_every_path(protein, taxdump, tmp_path, monkeypatch):
     spaced = tmp_path / "my data"
     shutil.copytree(protein.prefix.parent, spaced)
     (spaced / "plain.pal").rename(spaced / "my db.pal")
@@ -189,7 +189,7 @@ def test_a_failing_or_missing_blast_is_reported(dna, tmp_path, monkeypatch):
         search_shard(chunk, plan, dna.built, 0, new_folder(tmp_path))
 
 
-def test_b15_usage_reports_are_off_whatever_the_user_set(tmp_path, monkeypatch):
+def test_usage_reports_are_off_whatever_the_user_set(tmp_path, monkeypatch):
     monkeypatch.setenv("BLAST_USAGE_REPORT", "true")
     assert run_blast("printenv", "BLAST_USAGE_REPORT", cwd=tmp_path) == "false\n"
 

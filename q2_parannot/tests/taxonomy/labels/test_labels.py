@@ -36,7 +36,7 @@ from q2_parannot.tests.taxonomy.support import unpacked
         "Fungi_gen_Incertae_sedis",
     ],
 )
-def test_f7_placeholders_are_no_species(name):
+def test_placeholders_are_no_species(name):
     assert not is_resolved(name, SPECIES)
 
 
@@ -59,7 +59,7 @@ def test_real_species(name):
     assert is_resolved(name, SPECIES)
 
 
-def test_f7_gtdb_suffixes_are_real_genera():
+def test_gtdb_suffixes_are_real_genera():
     assert all(is_resolved(f"Clostridium_{letter}", GENUS) for letter in "CFGKOP")
 
 
@@ -75,7 +75,7 @@ def test_f7_gtdb_suffixes_are_real_genera():
         ("", ",,,,,,"),
     ],
 )
-def test_f2_f8_every_rank_is_read(text, names):
+def test_every_rank_is_read(text, names):
     assert Label.parse(text).names == tuple(names.split(","))
 
 
@@ -98,7 +98,7 @@ def test_any_text_parses(text):
         ("pacbio-atcc-gtdb/taxonomy-gtdb.tsv.gz", "GTDB or Greengenes2"),
     ],
 )
-def test_t13_real_styles(file, style, data, tmp_path):
+def test_the_styles_of_real_taxonomies(file, style, data, tmp_path):
     table = TaxonomyTable.read(unpacked(data / "taxonomy/studies" / file, tmp_path))
     assert detect_style(map(Label.parse, table.labels.values())).name == style
 
@@ -107,7 +107,7 @@ def test_t13_real_styles(file, style, data, tmp_path):
     ("extra", "kept", "replaced"),
     [("\tConfidence", "\t0.70", "\t"), ("\tConsensus\tNote", "\t1.0\tx", "\t\tx"), ("", "", "")],
 )
-def test_f1_f5_only_a_replaced_label_loses_its_confidence(extra, kept, replaced, tmp_path):
+def test_only_a_replaced_label_loses_its_confidence(extra, kept, replaced, tmp_path):
     text = f"Feature ID\tTaxon{extra}\n001\t d__A ;p__é{kept}\n002\td__A{kept}\n"
     (tmp_path / "in").write_bytes(("\ufeff" + text.replace("\n", "\r\n\r\n")).encode())
     TaxonomyTable.read(tmp_path / "in").write(tmp_path / "out", {"002": "new"})

@@ -62,13 +62,13 @@ def test_deciding_again_with_a_reference_taxonomy(actions, inputs):
         actions["reconcile_taxonomy"](**again, min_identity=97)
 
 
-def test_f9_no_hits_at_all(actions, inputs):
+def test_no_hits_at_all(actions, inputs):
     results = actions["refine_taxonomy"](**inputs, max_evalue=1e-170)
     assert results.refined_taxonomy.view(pd.DataFrame).equals(inputs["taxonomy"].view(pd.DataFrame))
     assert results.evidence.view(Metadata).id_count == 2
 
 
-def test_t17_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys):
+def test_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys):
     without_taxids = actions["make_blast_db"](inputs["sequences"]).db
     for change, message in [
         ({"taxdump": None}, "either a taxdump or a reference taxonomy"),

@@ -103,11 +103,11 @@ def test_each_status_in_each_mode(refine, label, hits, statuses):
         ),
     ],
 )
-def test_f2_f12_t13_new_labels_are_in_the_taxonomys_style(refine, label, neighbour, expected):
+def test_new_labels_are_in_the_taxonomys_style(refine, label, neighbour, expected):
     assert refine(label, hit(224308), others=[neighbour])["Final_Taxon"] == expected
 
 
-def test_t5_unite(refine):
+def test_new_labels_follow_unites_style(refine):
     row = refine(
         "k__Fungi;p__Fungi_phy_Incertae_sedis;g__Fungi_gen_Incertae_sedis;s__Fungi_sp;sh__SH1.10FU",
         hit(5476),
@@ -127,7 +127,7 @@ def test_t5_unite(refine):
         ("Unassigned", "d__Eukaryota; k__Fungi", "d__Eukaryota; k__Metazoa"),
     ],
 )
-def test_f3_a_human_hit_is_no_fungus(refine, label, neighbour, start, lineage):
+def test_a_human_hit_is_no_fungus(refine, label, neighbour, start, lineage):
     assert refine(label, hit(9606), others=[neighbour], lineage=lineage)["Final_Taxon"].startswith(
         f"{start}; p__Chordata"
     )
@@ -138,7 +138,7 @@ def test_f3_a_human_hit_is_no_fungus(refine, label, neighbour, start, lineage):
     ("label", "taxid"),
     [("k__Fungi", 562), ("k__Fungi", 9606), ("d__Archaea", 562), ("d__Eukaryota; k__Fungi", 9606)],
 )
-def test_f4_no_label_crosses_a_domain_or_kingdom(refine, label, taxid, lineage):
+def test_no_label_crosses_a_domain_or_kingdom(refine, label, taxid, lineage):
     row = refine(label, hit(taxid), lineage=lineage)
     assert (row["Final_Taxon"], row["Replacement_Status"]) == (
         label,
@@ -175,7 +175,7 @@ def test_f4_no_label_crosses_a_domain_or_kingdom(refine, label, taxid, lineage):
         ),
     ],
 )
-def test_t7_upper_ranks_change_only_where_the_hit_lies_outside(refine, label, taxid, names):
+def test_upper_ranks_change_only_where_the_hit_lies_outside(refine, label, taxid, names):
     neighbour = (
         "d__Bacteria; p__Proteobacteria; c__Gammaproteobacteria; "
         "o__Enterobacteriales; f__Enterobacteriaceae"
@@ -202,7 +202,7 @@ def test_lineage_blast_overwrites_from_the_phylum_down(refine):
         (SILVA, 1639, "different", "genus_mismatch"),
     ],
 )
-def test_t8_t9_kinds_of_genus_agreement(refine, label, taxid, agreement, status):
+def test_kinds_of_genus_agreement(refine, label, taxid, agreement, status):
     row = refine(label, hit(taxid), mode=SAME_GENUS)
     assert row["BLAST_GenusAgreement"] == agreement and status in row["Replacement_Status"]
 
@@ -231,7 +231,7 @@ def test_t8_t9_kinds_of_genus_agreement(refine, label, taxid, agreement, status)
         ),
     ],
 )
-def test_f6_f10_t4_every_tied_hit_and_taxid_counts(refine, hits, species, shared):
+def test_every_tied_hit_and_taxid_counts(refine, hits, species, shared):
     row = refine(SILVA, *hits)
     assert (row["BLAST_TiedSpecies"], row["BLAST_SharedRank"], row["Changed"]) == (
         species,
@@ -294,7 +294,7 @@ def test_a_reference_taxonomy_stands_in_for_a_taxdump(refine):
         refined("e")
 
 
-def test_f11_t12_everything_is_accounted_for(reference, tmp_path, caplog):
+def test_everything_is_accounted_for(reference, tmp_path, caplog):
     same = f"{SILVA};s__Bacillus_subtilis"
     table = table_of({"changed": SILVA, "same": same, "unknown": SILVA, "unsearched": SILVA})
     hits = [hit(1423, qseqid="changed"), hit(1423, qseqid="same"), hit(NEWER, qseqid="unknown")]
