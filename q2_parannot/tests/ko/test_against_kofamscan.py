@@ -86,7 +86,7 @@ def test_threshold_scale_and_evalue_limit(data, real_database, tmp_path):
 
     for looser in (rule, {"rescue_fraction": 0.6}, {"rule": "top-hit", "min_score": 60}):
         fast = search(files, real_database, tmp_path, Rule(**looser).coverage)
-        assert calls(fast, **looser) == calls(hits, **looser)
+        assert calls(fast, **looser) == calls(hits, **looser) != []
 
 
 def test_rules_on_the_published_full_kofam_table(data, tmp_path):

@@ -64,7 +64,7 @@ def test_read_groups_are_pooled_and_equal_file_names_kept_apart(tmp_path):
     with pytest.raises(InputError, match="read group L2 has one file"):
         read_fastq_list(listing, paired=True)
     listing.write_text(f"L1\ta\t{files[0]}\nb\t{files[1]}\n")
-    with pytest.raises(InputError, match="line 2"):
+    with pytest.raises(InputError, match="line 2: give a read group, a sample name"):
         read_fastq_list(listing, paired=False)
 
 
@@ -80,5 +80,5 @@ def test_read_groups_need_not_be_named_for_their_samples(tmp_path):
         "b",
     ]
     listing.write_text("L1\ta\tall.sam\n")
-    with pytest.raises(InputError, match="read group 'L2'"):
+    with pytest.raises(InputError, match="read group 'L2', which the list does not give"):
         import_sam_list(listing, new_folder(tmp_path))

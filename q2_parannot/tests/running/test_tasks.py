@@ -20,7 +20,8 @@ def test_only_lost_tasks_are_tried_again_and_not_for_ever(error, raised, attempt
         started[-1].set_exception(error)
         return started[-1]
 
-    with pytest.raises(raised):
+    message = f"lost its worker {ATTEMPTS} times" if raised is RunError else "^bad input$"
+    with pytest.raises(raised, match=message):
         run_tasks("test", [start], bool)
     assert len(started) == attempts
 

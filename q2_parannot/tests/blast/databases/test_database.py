@@ -97,7 +97,7 @@ def test_an_alias_of_separate_databases_without_parsed_ids(protein, tmp_path):
     ("records", "taxids", "message"),
     [
         ([], None, "holds no sequences"),
-        ([("a", "AC-GT")], None, r"record 1 \(a\): '-'"),
+        ([("a", "AC-GT")], None, r"record 1 \(a\): '-' at position 3 is not a nucleotide"),
         ([("a", "ACGT"), ("b", "ACGT")], {"a": "2"}, "no row for these sequences: b"),
         ([("a", "ACGT")], {"a": "E. coli"}, "The TaxID of a is 'E. coli'"),
         ([("a", "ACGT")], {"a": "2.5"}, "The TaxID of a is '2.5'"),

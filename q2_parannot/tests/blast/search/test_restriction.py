@@ -76,8 +76,8 @@ def test_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, capl
 @pytest.mark.parametrize(
     ("taxa", "message"),
     [
-        ({"include": ["Bacillus"]}, "ambiguous"),
-        ({"exclude": ["Bacilus"]}, "unknown"),
+        ({"include": ["Bacillus"]}, "'Bacillus' is ambiguous"),
+        ({"exclude": ["Bacilus"]}, "'Bacilus' is unknown"),
         (
             {"include": ["2", "55087"]},
             r"Absent from the database: Bacillus.*Bacteria \(2\): 40 sequences",

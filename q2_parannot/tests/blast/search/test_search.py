@@ -169,7 +169,7 @@ def test_text_export_is_blasts_own(protein, taxdump, tmp_path):
         ({"task": "megablast"}, "The tasks of blastx are"),
         ({"min_identity": 90}, "applies to blastn"),
         ({"evalue": 0}, "above 0"),
-        ({"word_size": 40}, "(?s)BLAST refuses this search.*[Ww]ord"),
+        ({"word_size": 40}, "(?s)BLAST refuses this search.*Word-size must be less than"),
     ],
 )
 def test_bad_options_are_refused_up_front(options, message, dna, protein, tmp_path):
@@ -182,7 +182,10 @@ def test_bad_options_are_refused_up_front(options, message, dna, protein, tmp_pa
 def test_a_failing_or_missing_blast_is_reported(dna, tmp_path, monkeypatch):
     plan, [chunk] = plan_search(dna.query, dna.built, SearchOptions(), lambda: new_folder(tmp_path))
     plan.manifest["search"]["options"]["word_size"] = 1
-    with pytest.raises(ProgramError, match=r"(?s)^blastn -task megablast.*status 1.*word_size"):
+    with pytest.raises(
+        ProgramError,
+        match=r"(?s)^blastn -task megablast.*status 1.*Argument \"word_size\". Illegal value",
+    ):
         search_shard(chunk, plan, dna.built, 0, new_folder(tmp_path))
     monkeypatch.setenv("PATH", "")
     with pytest.raises(ProgramError, match=r"blastn is not on PATH. Install BLAST\+"):

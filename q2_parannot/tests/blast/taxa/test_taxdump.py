@@ -36,10 +36,10 @@ def test_finding_a_taxon(taxdump, text, taxid):
     ("text", "message"),
     [
         ("Bacillus", r"1386 \(genus in Bacteria > Bacillota\), 55087 \(genus in Eukaryota\)"),
-        ("Bacillus coli", "unknown"),
-        ("", "unknown"),
+        ("Bacillus coli", "The taxon 'Bacillus coli' is unknown"),
+        ("", "The taxon '' is unknown"),
         (str(DELETED), "was deleted"),
-        ("9" * 30, "is unknown"),
+        ("9" * 30, "TaxID 9{30} is unknown"),
     ],
 )
 def test_a_taxon_that_cannot_be_found(taxdump, text, message):
@@ -109,7 +109,7 @@ def test_files_as_windows_saves_them(source, taxdump, tmp_path):
     ("file", "change", "message"),
     [
         ("nodes.dmp", lambda text: "", "has no nodes.dmp"),
-        ("nodes.dmp", lambda text: text + "5\t|\t1\t|\tgen", "nodes.dmp, line 12"),
+        ("nodes.dmp", lambda text: text + "5\t|\t1\t|\tgen", "nodes.dmp, line 12: .* is not a row"),
         ("nodes.dmp", lambda text: text + text, "repeats TaxIDs 1, 2"),
         (
             "nodes.dmp",

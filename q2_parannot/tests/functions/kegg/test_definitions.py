@@ -75,7 +75,7 @@ def test_bad_definitions_are_refused(definitions, message, tmp_path):
     [
         ({"modules_txt": ENTRY.format("M00001")[:80]}, "no closing ///"),
         ({"ko00001_keg": HTEXT[:100]}, "ends before its closing"),
-        ({"ko00001_json": '{"children": ['}, "damaged"),
+        ({"ko00001_json": '{"children": ['}, "ko00001.json is damaged: Expecting value"),
         ({"notes_txt": ""}, "neither modules"),
     ],
 )

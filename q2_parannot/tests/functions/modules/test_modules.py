@@ -38,7 +38,7 @@ def test_any_text_is_refused_or_parses_to_something_that_reads_back(text):
     try:
         node = parse(text)
     except ValueError as error:
-        assert "expected" in str(error)
+        assert str(error).startswith("expected ")
     else:
         assert node is None or parse(str(node)) == node
 

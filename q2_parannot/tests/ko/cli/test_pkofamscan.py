@@ -56,9 +56,8 @@ def test_defaults_keep_all_hits_and_pick_top_hits(
 )
 def test_fast_with_other_rules(flags, rule, pkofamscan, results, sample_folder, database, tmp_path):
     pkofamscan("--fast", *flags, inputs=[sample_folder], db=database.folder)
-    assert workbook_rows(results) == as_rows(
-        calls(search(sample_folder.iterdir(), database, tmp_path), **rule)
-    )
+    expected = calls(search(sample_folder.iterdir(), database, tmp_path), **rule)
+    assert workbook_rows(results) == as_rows(expected) != []
 
 
 def test_earlier_results_go_only_when_asked_and_replaced(pkofamscan, results, tmp_path):
@@ -68,7 +67,8 @@ def test_earlier_results_go_only_when_asked_and_replaced(pkofamscan, results, tm
         assert "give -f yes" in pkofamscan(*flags, status=1).stderr
     bad = write_fasta(tmp_path / "bad.faa", [("p", "MK-")])
     message = pkofamscan("-f", "yes", inputs=[bad], status=1).stderr
-    assert "bad.faa, record 1 (p)" in message and "Traceback" not in message
+    assert "bad.faa, record 1 (p): '-' at position 3 is not an amino acid" in message
+    assert "Traceback" not in message
     assert [path.name for path in results.parent.rglob("*")] == ["final_results", "earlier"]
     pkofamscan("-f", "yes")
     assert sorted(path.name for path in results.iterdir()) == FILES

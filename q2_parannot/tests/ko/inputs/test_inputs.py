@@ -69,7 +69,7 @@ def test_a_faa_ending_settles_an_ambiguous_file(tmp_path):
     ("name", "good", "bad", "message"),
     [
         ("a.faa", PROTEIN, "MK-LV", "'-' at position 3 is not an amino acid"),
-        ("a.faa", PROTEIN, "MKé", "'é' at position 3"),
+        ("a.faa", PROTEIN, "MKé", "'é' at position 3 is not an amino acid"),
         ("a.fa", GENE, "ATGEAA", "'E' at position 4 is not a nucleotide"),
         ("a.fa", GENE, "AT", "shorter than one codon"),
         ("a.faa", PROTEIN, "M" * 100_001, "longer than HMMER's limit"),
@@ -92,7 +92,7 @@ def test_a_pseudogene_among_genes_passes_but_a_long_contig_does_not(tmp_path):
     assert (
         len(proteins(write_fasta(tmp_path / "a.fa", [*genes, ("pseudo", random_dna(900))]))) == 101
     )
-    with pytest.raises(InputError, match="record 101"):
+    with pytest.raises(InputError, match=r"record 101 \(contig\): it has \d+ stops inside it"):
         proteins(write_fasta(tmp_path / "a.fa", [*genes, ("contig", random_dna(20_000))]))
 
 
@@ -141,7 +141,7 @@ def test_a_folder_is_taken_as_users_have_it(tmp_path, caplog):
         ("b.fa", False),
         ("genes", True),
     ]
-    assert "notes.txt" in caplog.text
+    assert "not named like FASTA files: notes.txt." in caplog.text
 
     write_fasta(source / "genes.faa", [("p", PROTEIN)])
     with pytest.raises(InputError, match="would both be sample 'genes'"):

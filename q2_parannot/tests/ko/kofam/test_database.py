@@ -105,11 +105,23 @@ def test_the_checksum_follows_content_not_form(source, database, tmp_path):
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("profiles/KR.hmm", lambda text: text[:9000], "KR.hmm is damaged"),
-        ("profiles/KR.hmm", lambda text: b"", "KR.hmm is damaged"),
-        ("profiles/KR.hmm", lambda text: text[:9000] + text[-9000:], "KR.hmm is damaged"),
-        ("profiles/KR.hmm", lambda text: text.replace(b"2.51604", b"0.10000"), "KR.hmm is damaged"),
-        ("profiles/KR.hmm", lambda text: text.replace(b"STATS", b"#TATS"), "KR.hmm is damaged"),
+        ("profiles/KR.hmm", lambda text: text[:9000], "KR.hmm is damaged: it is not a whole"),
+        ("profiles/KR.hmm", lambda text: b"", "KR.hmm is damaged: it is not a whole"),
+        (
+            "profiles/KR.hmm",
+            lambda text: text[:9000] + text[-9000:],
+            "KR.hmm is damaged: Invalid format",
+        ),
+        (
+            "profiles/KR.hmm",
+            lambda text: text.replace(b"2.51604", b"0.10000"),
+            "KR.hmm is damaged: its probabilities",
+        ),
+        (
+            "profiles/KR.hmm",
+            lambda text: text.replace(b"STATS", b"#TATS"),
+            "KR.hmm is damaged: KR has no STATS",
+        ),
         (
             "profiles/KR.hmm",
             lambda text: text.replace(b"NAME  KR", b"NAME  LuxC"),
@@ -199,7 +211,7 @@ def test_fetching_retries_and_stays_in_its_folder(server, kofam_folder, database
 
 
 def test_a_failed_fetch_says_why(server, kofam_folder, tmp_path):
-    with pytest.raises(InputError, match=r"Could not download .*ko_list\.gz.*404"):
+    with pytest.raises(InputError, match=r"Could not download .*ko_list\.gz.*404 Client Error"):
         fetch_kofam(new_folder(tmp_path), None, server.url)
     publish(kofam_folder, server.folder)
     edit(server.folder / "profiles.tar.gz", lambda content: content[: len(content) // 2])

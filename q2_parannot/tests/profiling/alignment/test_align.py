@@ -55,12 +55,14 @@ def test_screen_steps_aside_for_looser_seeds(extra, safe):
 
 @pytest.mark.parametrize("extra", ["-k 5", "-S out.sam", "--un x", "-L", "--xeq; ls", "'"])
 def test_options_that_change_input_or_output_are_refused(extra):
-    with pytest.raises(InputError, match="Bowtie2 option"):
+    word = extra.split()[0]
+    message = "options cannot be split" if word == "'" else f"option '{word}' is not allowed"
+    with pytest.raises(InputError, match=f"Bowtie2 {message}"):
         AlignOptions(bowtie2_options=extra).arguments()
 
 
 def test_bowtie2_failure_carries_its_message(index, fastq, tmp_path):
-    with pytest.raises(InputError, match=r"(?s)Bowtie2 refuses.*-L"):
+    with pytest.raises(InputError, match=r"(?s)Bowtie2 refuses.*-L argument must be"):
         check_options(AlignOptions(bowtie2_options="-L 99"), index)
     (index.folder / "reference.1.bt2").unlink()
     with pytest.raises(ProgramError, match="Could not locate"):
@@ -95,12 +97,12 @@ def test_empty_sample_is_kept(index, fastq, tmp_path):
 @pytest.mark.parametrize(
     "damage, message",
     [
-        (lambda text: b"".join(text.splitlines(True)[:-4]), "fewer reads"),
-        (lambda text: text[:-150], "middle of record 160"),
-        (lambda text: gzip.compress(text)[:-200], "mate"),
+        (lambda text: b"".join(text.splitlines(True)[:-4]), "has fewer reads"),
+        (lambda text: text[:-150], "ends in the middle of record 160"),
+        (lambda text: gzip.compress(text)[:-200], "cannot be read: .*Is the file complete"),
     ],
 )
 def test_damaged_reads_are_named_by_sample(index, fastq, tmp_path, damage, message):
     (tmp_path / "mate").write_bytes(damage(fastq.read_bytes()))
-    with pytest.raises(InputError, match=f"Sample gut: .*{message}"):
+    with pytest.raises(InputError, match=f"Sample gut: .*/mate {message}"):
         align({"gut": (fastq, tmp_path / "mate")}, index, tmp_path)

@@ -191,7 +191,7 @@ def test_unclassified_share_needs_the_unaligned_reads(markers_from, tmp_path):
 
 def test_mates_aligned_together_are_refused(shotgun, index_of, markers_from, tmp_path):
     hits = align(real_reads(shotgun, "sample1"), index_of("v20_subset"), tmp_path)
-    with pytest.raises(InputError, match="no-as-pairs"):
+    with pytest.raises(InputError, match=r"mates were aligned together.*no-as-pairs"):
         profile(hits, markers_from(*V20), tmp_path)
 
 

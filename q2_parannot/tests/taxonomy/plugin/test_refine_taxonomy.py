@@ -83,6 +83,8 @@ def test_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys
         with pytest.raises(InputError, match=message):
             actions["refine_taxonomy"](**inputs | change)
     assert "search shard" not in capsys.readouterr().err
+    actions["refine_taxonomy"](**inputs)
+    assert "search shard" in capsys.readouterr().err
 
 
 def test_on_the_command_line_through_to_a_collapsed_table(inputs, tmp_path):

@@ -290,7 +290,7 @@ def test_a_reference_taxonomy_stands_in_for_a_taxdump(refine):
 
     assert refined("b", "a", "d") == f"{SILVA}; s__Bacillus_subtilis"
     assert refined("a", "c") == refined("b") == "d__Bacteria"
-    with pytest.raises(InputError, match="no label for these reference sequences: e"):
+    with pytest.raises(InputError, match=r"no label for these reference sequences: e\."):
         refined("e")
 
 
@@ -306,11 +306,11 @@ def test_everything_is_accounted_for(reference, tmp_path, caplog):
     ] == [("changed", "0.9")]
     report = {row["Metric"]: row["Value"] for row in read_rows(evidence.folder / REPORT_FILE)}
     assert report["blast_species_replaced_same_genus"] == "2"
-    for key, name in {
-        "only_in_taxonomy": "unsearched",
-        "only_in_sequences": "unclassified",
-        "unknown_taxids": str(NEWER),
-    }.items():
-        assert evidence.manifest[key] == [name] and name in caplog.text
+    for key, warning, name in [
+        ("only_in_taxonomy", "keep their labels", "unsearched"),
+        ("only_in_sequences", "are left out", "unclassified"),
+        ("unknown_taxids", "unknown to the taxdump", str(NEWER)),
+    ]:
+        assert evidence.manifest[key] == [name] and f"{warning}: {name}." in caplog.text
     with pytest.raises(InputError, match="no ID in common"):
         evidence_of(table, stored_hits(tmp_path, [], {"stranger": 110}), reference)
