@@ -47,7 +47,7 @@ def test_a_header_in_another_encoding_loses_nothing(tmp_path):
         (b">a\nMK\n>\nMK\n", "line 3: record 2 needs a name"),
         (b"@read\nACGT\n+\nIIII\n", "line 1: found '@read' before any '>'"),
         (">a\nMK\n".encode("utf-16"), "not UTF-8"),
-        (gzip.compress(b">a\nMK\n" * 99)[:-9], "cannot be read"),
+        (gzip.compress(b">a\nMK\n" * 99, mtime=0)[:-9], "cannot be read"),
     ],
 )
 def test_bad_files_are_refused_by_place(tmp_path, content, message):

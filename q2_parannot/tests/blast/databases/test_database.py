@@ -20,7 +20,7 @@ def folder(protein, tmp_path):
     return shutil.copytree(protein.prefix.parent, tmp_path / "copy")
 
 
-def test_b12_a_link_copies_nothing(protein):
+def test_a_link_copies_nothing(protein):
     assert [path.name for path in protein.linked.folder.iterdir()] == ["manifest.json"]
     assert len(protein.linked.layout().volumes) > 1
     assert replace(protein.linked.identity, sha256="") == replace(protein.built.identity, sha256="")
@@ -29,7 +29,7 @@ def test_b12_a_link_copies_nothing(protein):
 @pytest.mark.parametrize(
     "file", ["plain.01.psq", "plain.01.phr", "plain.01.pin", "plain.pdb", "plain.ptf"]
 )
-def test_b12_an_unfinished_download_is_refused(file, folder):
+def test_an_unfinished_download_is_refused(file, folder):
     if ".01." in file:
         os.truncate(folder / file, (folder / file).stat().st_size - 3)
         with pytest.raises(InputError, match=f"{file} is cut short"):
@@ -98,7 +98,7 @@ def test_an_alias_of_separate_databases_without_parsed_ids(protein, tmp_path):
     ("records", "taxids", "message"),
     [
         ([], None, "holds no sequences"),
-        ([("a", "AC-GT")], None, r"record 1 \(a\): '-'"),
+        ([("a", "AC-GT")], None, r"record 1 \(a\): '-' at position 3 is not a nucleotide"),
         ([("a", "ACGT"), ("b", "ACGT")], {"a": "2"}, "no row for these sequences: b"),
         ([("a", "ACGT")], {"a": "E. coli"}, "The TaxID of a is 'E. coli'"),
         ([("a", "ACGT")], {"a": "2.5"}, "The TaxID of a is '2.5'"),
@@ -113,7 +113,7 @@ def test_bad_references_are_refused(records, taxids, message, tmp_path):
         )
 
 
-def test_b13_building_works_under_a_virtual_memory_cap(dna, tmp_path):
+def test_building_works_under_a_virtual_memory_cap(dna, tmp_path):
     script = """
 import resource, sys
 from pathlib import Path

@@ -77,12 +77,12 @@ def test_options_reach_blast(program, options, flags, dna, protein, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["auto", "queries", "database"])
-def test_b14_threads_and_their_mode_change_nothing(mode, protein, tmp_path):
+def test_threads_and_their_mode_change_nothing(mode, protein, tmp_path):
     found = search(protein.query, protein.built, tmp_path, shards=2, threading=(2, mode))
     assert rows(found, COLUMNS) == unsplit("blastp", protein.query.path, protein.prefix, COLUMNS)
 
 
-def test_b3_b16_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_path):
+def test_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_path):
     copies = [
         ("other", dna.query.path.read_text().split()[3]),
         *[(f"copy{n}", dna.query.path.read_text().split()[1]) for n in range(3)],
@@ -101,14 +101,14 @@ def test_b3_b16_every_query_is_accounted_for_and_cut_ties_are_flagged(dna, tmp_p
 
 
 @pytest.mark.parametrize("records", [[], [("unknown", "N" * 50), ("short", "A")]])
-def test_b16_no_hits_is_a_result(records, protein, tmp_path):
+def test_no_hits_is_a_result(records, protein, tmp_path):
     query = SequenceFile(write_fasta(tmp_path / "q.fa", records), True)
     hits = search(query, protein.built, tmp_path, shards=2, chunk_size=1)
     assert rows(hits, COLUMNS) == []
     assert hits.manifest["queries_without_hits"] == len(records)
 
 
-def test_b10_ids_come_back_as_given(dna, tmp_path):
+def test_ids_come_back_as_given(dna, tmp_path):
     sequence = dna.query.path.read_text().split()[1]
     ids = ["x" * 300, "a|b|c|d|", "gi|5", "007", "é中", "=1+1", '"q"', "A", "a", "lcl|s0"]
     file = SequenceFile(
@@ -120,7 +120,7 @@ def test_b10_ids_come_back_as_given(dna, tmp_path):
     ]
 
 
-def test_b11_spaces_in_every_path(protein, taxdump, tmp_path, monkeypatch):
+def test_spaces_in_every_path(protein, taxdump, tmp_path, monkeypatch):
     spaced = tmp_path / "my data"
     shutil.copytree(protein.prefix.parent, spaced)
     (spaced / "plain.pal").rename(spaced / "my db.pal")
@@ -170,7 +170,7 @@ def test_text_export_is_blasts_own(protein, taxdump, tmp_path):
         ({"task": "megablast"}, "The tasks of blastx are"),
         ({"min_identity": 90}, "applies to blastn"),
         ({"evalue": 0}, "above 0"),
-        ({"word_size": 40}, "(?s)BLAST refuses this search.*[Ww]ord"),
+        ({"word_size": 40}, "(?s)BLAST refuses this search.*Word-size must be less than"),
     ],
 )
 def test_bad_options_are_refused_up_front(options, message, dna, protein, tmp_path):
@@ -183,14 +183,17 @@ def test_bad_options_are_refused_up_front(options, message, dna, protein, tmp_pa
 def test_a_failing_or_missing_blast_is_reported(dna, tmp_path, monkeypatch):
     plan, [chunk] = plan_search(dna.query, dna.built, SearchOptions(), lambda: new_folder(tmp_path))
     plan.facts.search.options = replace(plan.options, word_size=1)
-    with pytest.raises(ProgramError, match=r"(?s)^blastn -task megablast.*status 1.*word_size"):
+    with pytest.raises(
+        ProgramError,
+        match=r"(?s)^blastn -task megablast.*status 1.*Argument \"word_size\". Illegal value",
+    ):
         search_shard(chunk, plan, dna.built, 0, new_folder(tmp_path))
     monkeypatch.setenv("PATH", "")
     with pytest.raises(ProgramError, match=r"blastn is not on PATH. Install BLAST\+"):
         search_shard(chunk, plan, dna.built, 0, new_folder(tmp_path))
 
 
-def test_b15_usage_reports_are_off_whatever_the_user_set(tmp_path, monkeypatch):
+def test_usage_reports_are_off_whatever_the_user_set(tmp_path, monkeypatch):
     monkeypatch.setenv("BLAST_USAGE_REPORT", "true")
     assert run_blast("printenv", "BLAST_USAGE_REPORT", cwd=tmp_path) == "false\n"
 
