@@ -12,7 +12,8 @@ from q2_parannot.files.scratch import scratch_folder
 # Each is a module with a function `run`. Only the one in use is loaded, as the processes whose
 # memory is measured load whatever this file does.
 BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge task-overhead
-taxdump refinement read-alignment read-memory read-sharing two-workers marker-profile""".split()
+taxdump refinement refinement-accuracy refinement-memory
+read-alignment read-memory read-sharing two-workers marker-profile""".split()
 
 
 def main() -> None:

@@ -14,7 +14,8 @@ from q2_parannot.blast.hits import HITS_FILE
 from q2_parannot.blast.search.merge import gather_hits
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.blast.search.plan import SearchPlan, plan_search
-from q2_parannot.blast.search.shard import SHARD_BATCH_ROWS, SHARD_SCHEMA, ShardFacts, ShardHits
+from q2_parannot.blast.search.shard import SHARD_BATCH_ROWS, ShardFacts, ShardHits
+from q2_parannot.blast.search.table import SHARD_SCHEMA
 from q2_parannot.files.fasta import SequenceFile, format_record
 from q2_parannot.files.tables import write_parquet
 

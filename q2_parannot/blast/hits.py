@@ -6,13 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.files.tables import row_groups, rows_of
+from q2_parannot.files.tables import row_groups, rows_of, write_parquet
 
 from .databases.database import DatabaseIdentity
 from .search.options import SearchOptions
 from .search.plan import SearchFacts
-from .search.shard import BLAST_COLUMNS
+from .search.table import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
 QUERIES_FILE = "queries.parquet"
@@ -32,6 +33,7 @@ _COLUMNS = [
     "staxids",
     *_NAMING,
     "rank",
+    "ambiguous_matches",
 ]
 _TYPES = BLAST_COLUMNS | {"qlen": pa.int64(), "rank": pa.int64()}
 HITS_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in _COLUMNS})
@@ -45,11 +47,24 @@ class HitsFacts(Facts):
     queries_whose_ties_reach_limit: int
 
 
+def _add_ambiguous_matches(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add the column, empty: version 1 did not keep the alignments' letters."""
+    schema = pq.read_schema(old / HITS_FILE).append(
+        column := HITS_SCHEMA.field("ambiguous_matches")
+    )
+    tables = (
+        table.append_column(column, pa.nulls(len(table), column.type))
+        for table in row_groups(old / HITS_FILE)
+    )
+    write_parquet(new / HITS_FILE, schema, tables)
+
+
 class BlastHits(StoredFolder[HitsFacts]):
     """A row for each alignment, in BLAST's order, and a row for each query."""
 
     FORMAT = "blast-hits"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _add_ambiguous_matches}
 
     @property
     def options(self) -> SearchOptions:

@@ -7,6 +7,9 @@ from typing import Any
 from q2_parannot import __version__
 from q2_parannot.lazy import jinja2
 
+# A cell of a searchable table: text, or pieces of text that are each in a "span", "ins" or "del".
+Cell = str | list[tuple[str, str]]
+
 _FILTERS: dict[str, Any] = {
     "count": "{:,}".format,
     "counted": lambda n, one, many=None: f"{n:,} {one if n == 1 else many or one + 's'}",

@@ -3,7 +3,9 @@ const PAGE_ROWS = 10;
 for (const box of document.querySelectorAll(".searchable")) {
   const rows = JSON.parse(box.querySelector("script").textContent);
   const plain = (text) => text.toLowerCase().replaceAll("_", " ");
-  const texts = rows.map((row) => plain(row.join(" ")));
+  const piecesOf = (cell) => (typeof cell === "string" ? [["span", cell]] : cell);
+  const textOf = (cell) => piecesOf(cell).map(([, text]) => text).join("");
+  const texts = rows.map((row) => plain(row.map(textOf).join(" ")));
   const search = box.querySelector("input");
   const [previous, next] = box.querySelectorAll("button");
   let page = 0;
@@ -17,7 +19,12 @@ for (const box of document.querySelectorAll(".searchable")) {
     body.replaceChildren();
     for (const row of shown) {
       const line = body.insertRow();
-      for (const text of row) line.insertCell().textContent = text;
+      for (const cell of row) {
+        const box = line.insertCell();
+        for (const [tag, text] of piecesOf(cell)) {
+          box.appendChild(document.createElement(tag)).textContent = text;
+        }
+      }
     }
     box.querySelector("output").textContent = shown.length
       ? `${first + 1} to ${first + shown.length} of ${matches.length.toLocaleString("en")}`

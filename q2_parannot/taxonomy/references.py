@@ -3,38 +3,19 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping
-from functools import cache, cached_property
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
+from typing import Protocol
 
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.stored import Facts
 
-from .labels.label import Label, Style, detect_style
-from .labels.names import GENUS, RANKS, SPECIES, TOP, Names, is_resolved, key, split_species
-
-_DOMAINS = {
-    "bacteria": "Bacteria",
-    "archaea": "Archaea",
-    "viruses": "Viruses",
-    "eukaryota": "Eukaryota",
-    "eukarya": "Eukaryota",
-}
-
-
-class Lineage(NamedTuple):
-    names: Names  # the top one is the domain, and the species is a binomial
-    kingdom: str
-    path: tuple[str, ...]  # the key of every ancestor at any rank, and last of the taxon itself
-
-    def lies_in(self, other: "Lineage") -> bool:
-        return self.path[: len(other.path)] == other.path
-
-
-def domain_of(top_name: str) -> str:
-    """A label's top rank is a domain or, as in UNITE, one of the eukaryotes' kingdoms."""
-    return top_name and _DOMAINS.get(key(top_name), "Eukaryota")
+from .labels.genus_level import find_genus_level
+from .labels.label import Label
+from .labels.names import is_organelle, is_resolved, key, parse_species, present_names, stems
+from .labels.style import Style, detect_style
+from .lineage import Lineage, Taxon
 
 
 class ReferenceIdentity(Facts):
@@ -44,19 +25,22 @@ class ReferenceIdentity(Facts):
 
 class Reference(Protocol):
     identity: ReferenceIdentity
+    # Whether it knows nearly all taxa, so that a name which it lacks is only another spelling.
+    is_complete: bool
 
     @property
     def style(self) -> Style:
         """The style to write in, should the ASVs' own labels show none."""
 
     def lineages(self, sseqid: str, staxids: str | None) -> dict[str, Lineage | None]:
-        """A hit's lineages by TaxID. None stands for one that cannot be looked up."""
+        """Find a hit's lineages, by TaxID. None stands for one that cannot be looked up."""
 
     def taxa_named(self, keys: Collection[str]) -> Mapping[str, list[Lineage]]:
-        """The taxa that go by each name, synonyms included."""
+        """Find the taxa that go by each name, synonyms included."""
 
 
 class TaxdumpReference:
+    is_complete = True
     style = Style()
 
     def __init__(self, taxdump: Taxdump) -> None:
@@ -65,81 +49,115 @@ class TaxdumpReference:
         self._lineage = cache(self._look_up)
 
     def lineages(self, sseqid: str, staxids: str | None) -> dict[str, Lineage | None]:
-        return {
-            str(taxid): self._lineage(taxid)
-            for taxid in sorted(map(int, (staxids or "0").split(";")))
-        }
+        taxids = sorted(map(int, (staxids or "0").split(";")))
+        return {str(taxid): self._lineage(taxid) for taxid in taxids}
 
     def taxa_named(self, keys: Collection[str]) -> Mapping[str, list[Lineage]]:
-        named = self._taxdump.taxids_named(keys)
+        def is_named(taxid: int) -> bool:
+            """Say whether it ends its own lineage, as "Bacillus sp." does not."""
+            lineage = self._lineage(taxid)
+            return bool(lineage and lineage.taxa and lineage.taxa[-1].taxid == str(taxid))
+
         return {
-            name: list(filter(None, map(self._lineage, taxids))) for name, taxids in named.items()
+            name: list(filter(None, map(self._lineage, filter(is_named, taxids))))
+            for name, taxids in self._taxdump.taxids_named(keys).items()
         }
 
     def _look_up(self, taxid: int) -> Lineage | None:
-        taxa = self._taxdump.lineage(taxid)
-        if not taxa:
-            return Lineage(("",) * len(RANKS), "", ()) if self._taxdump.known([taxid])[0] else None
-        at = {taxon.rank: taxon.name for taxon in taxa}
-        written = [at.get("domain", ""), *(at.get(rank.lower(), "") for rank in RANKS[1:])]
-        names = [name if is_resolved(name, rank) else "" for rank, name in enumerate(written)]
-        if not (names[TOP] and split_species(names[SPECIES])[0]):  # a synthetic construct, say
-            names[SPECIES] = ""
-        kingdom = at.get("kingdom", "") if names[TOP] == "Eukaryota" else ""
-        return Lineage(tuple(names), kingdom, tuple(key(taxon.name) for taxon in taxa))
+        ancestry = self._taxdump.lineage(taxid)
+        if not ancestry and not self._taxdump.known([taxid])[0]:
+            return None
+        taxa: list[Taxon] = []
+        for number, rank, name, _ in ancestry:
+            if rank == "species":
+                # Without a domain it is a synthetic construct, say.
+                if taxa and (species := parse_species(name)) and species.genus:
+                    return Lineage((*taxa, Taxon(rank, name, str(number))), species)
+                break
+            if (taxa or rank == "domain") and is_resolved(name):
+                taxa.append(Taxon(rank, name.partition(" (ex ")[0], str(number)))
+        return Lineage(tuple(taxa))
 
 
 class LabelReference:
-    def __init__(self, labels: Mapping[str, str]) -> None:
+    is_complete = False
+
+    def __init__(self, labels: Mapping[str, str], genus_level: int | None = None) -> None:
+        """`labels` are by the references' IDs. `genus_level` is for labels without prefixes."""
         content = json.dumps(sorted(labels.items())).encode()
         self.identity = ReferenceIdentity("labels", hashlib.sha256(content).hexdigest())
         self.labels = labels
-        self._parsed = {text: Label.parse(text) for text in set(labels.values())}
-        self._lineage = cache(self._look_up)
+        self._texts = sorted(set(labels.values()))
+        self._genus_level = genus_level or find_genus_level(
+            self._texts, "reference's", "reference_genus_level"
+        )
+        self._lineage = lru_cache(2**16)(self._look_up)
 
     @cached_property
     def style(self) -> Style:
-        return detect_style(self._parsed.values()) or Style()
+        some = self._texts[:: len(self._texts) // 10_000 + 1]
+        labels = (Label.parse(text, self._genus_level) for text in some)
+        return detect_style(labels, self._genus_level) or Style()
 
     def lineages(self, sseqid: str, staxids: str | None) -> dict[str, Lineage | None]:
         check_labelled([sseqid], self.labels)
         return {"": self._lineage(self.labels[sseqid])}
 
     def taxa_named(self, keys: Collection[str]) -> Mapping[str, list[Lineage]]:
-        wanted, named = set(keys), defaultdict(set)
-        for lineage in map(self._lineage, self._parsed):
-            if lineage.kingdom and key(lineage.kingdom) in wanted:
-                named[key(lineage.kingdom)].add(_lineage_of(lineage.names[:1], lineage.kingdom))
-            for rank, name in enumerate(lineage.names):
-                if key(name) in wanted:
-                    named[key(name)].add(
-                        _lineage_of(lineage.names[: rank + 1], lineage.kingdom if rank else "")
-                    )
-        return {name: sorted(lineages) for name, lineages in named.items()}
+        return {name: self._taxa_by_name[name] for name in keys if name in self._taxa_by_name}
+
+    @cached_property
+    def _taxa_by_name(self) -> dict[str, list[Lineage]]:
+        """Every taxon above the species."""
+        paths = {
+            taxa[: place + 1]
+            for taxa in (self._look_up(text).taxa for text in self._texts)
+            for place, taxon in enumerate(taxa)
+            if taxon.rank != "species"
+        }
+        named = defaultdict(list)
+        for path in sorted(paths):
+            for name in Lineage(path[-1:]).keys:
+                named[name].append(Lineage(path))
+        return dict(named)
 
     def _look_up(self, text: str) -> Lineage:
-        label = self._parsed[text]
-        top, *middle, _ = label.names
-        # SILVA names an organelle's sequence for its host, and an epithet alone names nothing.
-        named = (
-            key(label.names[GENUS]) not in ("chloroplast", "mitochondria")
-            and split_species(label.binomial)[0]
-        )
-        domain = domain_of(top)
-        kingdom = (label.kingdom or top) if domain == "Eukaryota" else ""
-        names = (domain, *middle, label.binomial if named else "")
-        return _lineage_of(names, "" if key(kingdom) in _DOMAINS else kingdom)
+        label = Label.parse(text, self._genus_level)
+        taxa = tuple(_taxa_of(label))
+        species = label.species
+        if not (species and species.genus) or label.is_organelle:
+            return Lineage(taxa)
+        # Old SILVA gives animals no genus.
+        if not label.is_ranked and not label.name_at("genus") and "metazoa" in Lineage(taxa).keys:
+            taxa += (Taxon("genus", species.genus),)
+        # SILVA's species is whatever the record's submitter wrote, which is often the host.
+        if stems(species.genus).isdisjoint(stems(Lineage(taxa).at("genus").name)):
+            return Lineage(taxa)
+        taxid = next(level.taxid for level in label.levels if level.rank == "species")
+        return Lineage((*taxa, Taxon("species", str(species), taxid)), species)
+
+
+def _taxa_of(label: Label) -> Iterator[Taxon]:
+    """Yield a label's taxa above the species. Below an organelle, the names are its owner's."""
+    for _, _, name, rank, taxid in label.lineage:
+        if rank == "genus" and name == label.name_at("family"):
+            continue  # SILVA repeats a name down the ranks that it has no name for
+        if rank == "domain" and key(label.domain) not in present_names(name, rank):
+            yield Taxon("domain", label.domain)
+            rank = "kingdom"
+        elif rank == "domain":
+            name = label.domain
+        if is_organelle(name):
+            if rank != "genus":
+                yield Taxon(rank, name, taxid)
+            return
+        yield Taxon(rank, name, taxid)
 
 
 def check_labelled(sseqids: Iterable[str], labelled: Container[str]) -> None:
+    """Refuse reference sequences that have no label."""
     if unlabelled := [name for name in sseqids if name not in labelled]:
         raise InputError(
             "The reference taxonomy has no label for these reference sequences: "
-            f"{first_few(unlabelled)}. "
-            "Use the taxonomy that came with them."
+            f"{first_few(unlabelled)}. Use the taxonomy that came with them."
         )
-
-
-def _lineage_of(names: Names, kingdom: str) -> Lineage:
-    path = tuple(key(name) for name in (names[TOP], kingdom, *names[1:]) if name)
-    return Lineage(names + ("",) * (len(RANKS) - len(names)), kingdom, path)

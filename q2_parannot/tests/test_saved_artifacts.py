@@ -7,9 +7,10 @@ import pytest
 from qiime2 import Artifact
 from qiime2.sdk import PluginManager
 
-from q2_parannot.blast.example_data import write_example_queries
+from q2_parannot.blast.example_data import write_example_queries, write_example_taxonomy
 from q2_parannot.framework.formats import StoredFormat
 from q2_parannot.profiling.example_data import write_example_reads
+from q2_parannot.taxonomy.plugin.formats import ParannotTaxonomyEvidenceDirFmt
 
 pytestmark = pytest.mark.plugin
 
@@ -19,7 +20,9 @@ VERSIONS = pytest.mark.parametrize("saved", sorted(p.name for p in SAVED.iterdir
 
 @pytest.fixture(scope="module")
 def saved(request):
-    return {path.stem: Artifact.load(path) for path in (SAVED / request.param).glob("*.qza")}
+    """The latest of each type up to a version. A folder has only the formats that changed."""
+    paths = (p for p in sorted(SAVED.glob("*/*.qza")) if int(p.parent.name) <= int(request.param))
+    return {name: Artifact.load(path) for name, path in {p.stem: p for p in paths}.items()}
 
 
 def test_every_format_that_users_can_save_has_one_of_its_current_version():
@@ -78,3 +81,22 @@ def test_every_earlier_version_has_a_migration():
     for record in PluginManager().plugins["parannot"].artifact_classes.values():
         stored = record.format.STORED
         assert sorted(stored.MIGRATIONS) == list(range(1, stored.VERSION))
+
+
+def test_version_1_of_hits_and_evidence_open_whole_through_their_migrations(actions, tmp_path):
+    hits, evidence, taxdump = (
+        Artifact.load(SAVED / f"1/{name}.qza")
+        for name in ("ParannotBlastHits", "ParannotTaxonomyEvidence", "TaxdumpDB")
+    )
+    hits.export_data(tmp_path / "hits")
+    table = hits.view(pd.DataFrame)
+    assert table.pop("ambiguous_matches").isna().all()
+    assert table.equals(pd.read_parquet(tmp_path / "hits/hits.parquet"))
+
+    rows = evidence.view(pd.DataFrame)
+    assert rows["BLAST_Top1_Differences"].isna().all() and rows["Final_Species"].notna().all()
+    assert not evidence.view(ParannotTaxonomyEvidenceDirFmt).read().facts.settings.species_margin
+
+    taxonomy = Artifact.import_data("FeatureData[Taxonomy]", str(write_example_taxonomy(tmp_path)))
+    again = actions["reconcile_taxonomy"](hits, taxonomy, taxdump).evidence.view(pd.DataFrame)
+    assert again["Final_Species"].equals(rows["Final_Species"])

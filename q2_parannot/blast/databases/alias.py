@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +20,33 @@ class Size(Facts):
     sequences: int
     letters: int
 
+    def as_alias_settings(self) -> dict[str, int]:
+        """Word the lines that make BLAST search any part as if the database had this size.
+
+        E-values and its internal cutoffs then ignore how the search was divided.
+        """
+        return {
+            **dict.fromkeys(["NSEQ", "STATS_NSEQ"], self.sequences),
+            **dict.fromkeys(["LENGTH", "STATS_TOTLEN"], self.letters),
+        }
+
 
 def write_alias(
-    folder: Path, layout: Layout, taxids: np.ndarray | None = None, settings: Mapping[str, int] = {}
+    folder: Path,
+    layout: Layout,
+    taxids: np.ndarray | None = None,
+    settings: Mapping[str, int] = {},
+    records: np.ndarray | None = None,
 ) -> None:
     """Write an alias by which programs run in `folder` can open the database as ALIAS.
 
     With `taxids`, it shows only the records of exactly those taxa. Each of `settings` becomes a
-    line of the alias file.
+    line of the alias file. With `records`, which are ascending numbers in a database that is not
+    `is_filtered`, it shows only those.
     """
-    lines = [f'DBLIST "{layout.prefix}"', *(f"{key} {value}" for key, value in settings.items())]
+    members = [layout.prefix] if records is None else _masked_volumes(folder, layout, records)
+    listed_members = " ".join(f'"{member}"' for member in members)
+    lines = [f"DBLIST {listed_members}", *(f"{key} {value}" for key, value in settings.items())]
     lists = dict(layout.list_filters)
     if taxids is not None:
         # Unlike -taxidlist, an alias means exactly these TaxIDs in every release of BLAST.
@@ -41,6 +59,28 @@ def write_alias(
         (folder / key).symlink_to(path)
         lines.append(f"{key} {key}")
     layout.file(folder / ALIAS, "al").write_text("\n".join(lines) + "\n", errors="surrogateescape")
+
+
+def _masked_volumes(folder: Path, layout: Layout, records: np.ndarray) -> list[Path]:
+    """Write an alias for each volume that has some of the records, and return their names.
+
+    One mask over several volumes would silently lose hits.
+    """
+    names = []
+    for prefix, volume, first in layout.numbered_volumes():
+        own = records[slice(*np.searchsorted(records, [first, first + volume.sequences]))] - first
+        if not len(own):
+            continue
+        # A mask is the last record's number, and then a bit for each, padded to 32.
+        bits = np.zeros(32 * ceil(volume.sequences / 32), bool)
+        bits[own] = True
+        names.append(name := Path(f"{ALIAS}-{first}"))
+        last = (volume.sequences - 1).to_bytes(4, "big")
+        (folder / f"{name}.mask").write_bytes(last + np.packbits(bits).tobytes())
+        layout.file(folder / name, "al").write_text(
+            f'DBLIST "{prefix}"\nOIDLIST {name}.mask\n', errors="surrogateescape"
+        )
+    return names
 
 
 def measure(folder: Path, layout: Layout, taxids: np.ndarray | None = None) -> Size:

@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,6 +14,7 @@ from q2_parannot.files.text import read_lines
 # BLAST obeys these filters only in the outermost alias, and silently ignores them deeper down.
 LIST_FILTERS = ("SEQIDLIST", "TAXIDLIST")
 _FILE_FILTERS = (*LIST_FILTERS, "GILIST", "TILIST", "OIDLIST")
+_FILTERS = (*_FILE_FILTERS, "FIRST_OID", "LAST_OID", "MEMB_BIT", "OID_MASK_TYPE")
 
 
 class Volume(NamedTuple):
@@ -21,6 +23,7 @@ class Volume(NamedTuple):
     sequences: int
     letters: int
     version: int
+    tables_at: int  # where the tables of offsets begin in that file
 
 
 @dataclass
@@ -32,10 +35,21 @@ class Layout:
     volumes: dict[Path, Volume] = field(default_factory=dict)
     files: set[Path] = field(default_factory=set)
     list_filters: dict[str, Path] = field(default_factory=dict)
+    is_filtered: bool = False  # an alias hides some of the volumes' records
 
     @property
     def indexes_taxids(self) -> bool:
         return all(volume.version >= 5 for volume in self.volumes.values())
+
+    def numbered_volumes(self) -> Iterator[tuple[Path, Volume, int]]:
+        """Yield each volume with its name before it, and the number of its first record after.
+
+        BLAST numbers records from 0, through the volumes in the order of their names.
+        """
+        first = 0
+        for prefix in sorted(self.volumes, key=lambda path: path.name):
+            yield prefix, self.volumes[prefix], first
+            first += self.volumes[prefix].sequences
 
     def file(self, prefix: Path, ending: str) -> Path:
         """Name one of this molecule's files: the ending "in" gives `prefix`.nin or .pin."""
@@ -71,6 +85,7 @@ def _add(layout: Layout, prefix: Path, aliases_above: tuple[Path, ...]) -> None:
         return
     lines = (line.split(maxsplit=1) for _, line in read_lines(layout.require(alias)))
     settings = {words[0]: words[1].strip() for words in lines if len(words) == 2}
+    layout.is_filtered |= not settings.keys().isdisjoint(_FILTERS)
     for key in settings.keys() & _FILE_FILTERS:
         path = layout.require(alias.parent / settings[key])
         if key in LIST_FILTERS and aliases_above:
@@ -104,7 +119,7 @@ def _read_volume(layout: Layout, prefix: Path) -> Volume:
             sequences = _number(file)
             [letters] = struct.unpack("<Q4x", file.read(12))
             # Tables of offsets follow, and each ends with the size of the file that it indexes.
-            sizes = []
+            tables_at, sizes = file.tell(), []
             for _ in range(3 if layout.nucleotide else 2):
                 file.seek(4 * sequences, os.SEEK_CUR)
                 sizes.append(_number(file))
@@ -114,7 +129,7 @@ def _read_volume(layout: Layout, prefix: Path) -> Volume:
     layout.require(layout.file(prefix, "sq"), sizes[1])
     if lookup:
         _add_lookup_files(layout, prefix.with_name(lookup))
-    return Volume(sequences, letters, version)
+    return Volume(sequences, letters, version, tables_at)
 
 
 def _add_lookup_files(layout: Layout, lookup: Path) -> None:

@@ -1,8 +1,10 @@
 """The actions. Each docstring is the help that users see."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import qiime2
@@ -92,7 +94,10 @@ def search_blast(
         strand=strand,
         genetic_code=genetic_code,
     )
-    plan, chunks = action(ctx, _plan_blast)(
+    return search_grid(
+        ctx,
+        _search_shard,
+        {"threads": threads, "thread_mode": thread_mode},
         query=query,
         db=db,
         taxdump=taxdump,
@@ -102,17 +107,23 @@ def search_blast(
         chunk_size=chunk_size,
         db_shards=db_shards,
     )
-    shared = {"plan": plan, "db": db, "threads": threads, "thread_mode": thread_mode}
+
+
+def search_grid(
+    ctx: Context, worker: Callable, settings: dict[str, Any], **planning: Any
+) -> Artifact:
+    """Plan a search, run `worker` with `settings` on each chunk and shard, and merge the hits."""
+    plan, chunks = action(ctx, _plan_blast)(**planning)
     planned = plan.view(ParannotBlastPlanDirFmt).read()
-    facts = planned.facts
-    shared["versions"] = versions("BLAST+", facts.search.blast, facts.database.sha256)
+    recorded = versions("BLAST+", planned.facts.search.blast, planned.facts.database.sha256)
+    shared = {"plan": plan, "db": planning["db"], **settings, "versions": recorded}
     shards = range(len(planned.shards))
     # Shard by shard, so that tasks which run together read the same part of the database.
     tasks = (
         {"chunk": chunk, "shard": shard, **shared} for shard in shards for chunk in chunks.values()
     )
     [hits] = action(ctx, _gather_blast_hits)(
-        parts=scatter(ctx, _search_shard, tasks), plan=plan, db=db, taxdump=taxdump
+        parts=scatter(ctx, worker, tasks), plan=plan, db=planning["db"], taxdump=planning["taxdump"]
     )
     return hits
 

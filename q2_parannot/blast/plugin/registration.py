@@ -47,6 +47,9 @@ SEARCH_INPUTS = {
     "db": DB,
     "taxdump": TAXDUMP,
 }
+TASK_INPUTS = {"chunk": Field(formats.ParannotBlastChunk, "The queries."), "plan": PLAN, "db": DB}
+TASK_OUTPUTS = {"hits": Field(formats.ParannotBlastShardHits, "The task's hits.")}
+SHARD = Field(WHOLE, "The shard's number, from 0.")
 
 OPTIONS = {
     "program": Field(
@@ -211,13 +214,13 @@ def _register_steps(plugin: Plugin) -> None:
         plugin,
         actions._search_shard,
         "Search step of search-blast",
-        inputs={"chunk": Field(formats.ParannotBlastChunk, "The queries."), "plan": PLAN, "db": DB},
+        inputs=TASK_INPUTS,
         parameters={
-            "shard": Field(WHOLE, "The shard's number, from 0."),
+            "shard": SHARD,
             **THREADING,
             "versions": VERSIONS,
         },
-        outputs={"hits": Field(formats.ParannotBlastShardHits, "The task's hits.")},
+        outputs=TASK_OUTPUTS,
     )
     register_action(
         plugin,

@@ -14,7 +14,8 @@ from q2_parannot.files.tables import row_groups, write_parquet
 from q2_parannot.running.chunks import in_chunk_order
 
 from .plan import SearchPlan
-from .shard import SHARD_SCHEMA, ShardHits
+from .shard import ShardHits
+from .table import SHARD_SCHEMA
 
 
 def gather_hits(

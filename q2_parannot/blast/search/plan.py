@@ -168,10 +168,7 @@ def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scrat
 
 def _shard_bounds(layout: Layout, count: int) -> list[int]:
     """Find the record numbers that cut the database into about equal numbers of letters."""
-    # BLAST numbers records through its volumes in the order of their names.
-    volumes = [
-        layout.volumes[prefix] for prefix in sorted(layout.volumes, key=lambda path: path.name)
-    ]
+    volumes = [volume for _, volume, _ in layout.numbered_volumes()]
     records = np.cumsum([0, *(volume.sequences for volume in volumes)])
     letters = np.cumsum([0, *(volume.letters for volume in volumes)])
     count = min(count, int(records[-1]))

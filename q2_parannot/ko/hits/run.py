@@ -37,8 +37,8 @@ class HitsFacts(RecordFacts):
     database: KofamIdentity
     search: SearchFacts
     marks: Marks
-    earlier: EarlierSearch | None  # whose hits were taken over
     proteins_searched: int
+    earlier: EarlierSearch | None = None  # whose hits were taken over
 
 
 class KOHits(RecordFolder[HitsFacts]):

@@ -1,137 +1,185 @@
-"""Lineages as text, in whichever style a taxonomy uses."""
+"""A label: one lineage as text, with however many levels."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
-from .names import GENUS, RANKS, SPECIES, TOP, Names, is_resolved, key, split_species
+from .names import SPECIES, Names, Species, domain_of, is_organelle, is_resolved, key, parse_species
 
-_TOKEN = re.compile(r"(D_\d+__|[A-Za-z]{0,3}__)?(.*)", re.DOTALL)
-_BELOW_TOP = ("p__", "c__", "o__", "f__", "g__", "s__")
-_TOP_PREFIXES = ("d__", "sk__", "k__")  # in order of precedence
-_LEGACY = tuple(f"D_{rank}__" for rank in range(len(RANKS)))
+# The ranks behind RANKS, as NCBI spells them. A label's top level counts as its domain.
+MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
+USUAL_GENUS_LEVEL = 6
+# RESCRIPt's prefixes. Any other, such as one for PR2's supergroup, is a rank of its own.
+RANK_OF_PREFIX = {
+    "d__": "domain", "sk__": "domain", "k__": "kingdom", "ks__": "subkingdom",
+    "sp__": "superphylum", "p__": "phylum", "ps__": "subphylum", "pi__": "infraphylum",
+    "sc__": "superclass", "c__": "class", "cs__": "subclass", "ci__": "infraclass",
+    "co__": "cohort", "so__": "superorder", "o__": "order", "os__": "suborder",
+    "oi__": "infraorder", "op__": "parvorder", "sf__": "superfamily", "f__": "family",
+    "fs__": "subfamily", "t__": "tribe", "ts__": "subtribe", "g__": "genus", "gs__": "subgenus",
+    "ss__": "species group", "sgs__": "species subgroup", "s__": "species",
+}  # fmt: skip
+
+_TOKEN = re.compile(r"\s*(D_\d+__|(?:tax=)?[A-Za-z]{0,4}__)?(.*)", re.DOTALL)
+_TAXID = re.compile(r"_(\d+)$")
+
+
+class Level(NamedTuple):
+    """What stands between two semicolons."""
+
+    text: str  # exactly, with any prefix and spaces
+    prefix: str
+    name: str  # "" for a placeholder such as "uncultured"
+    rank: str  # "" if the label does not show it
+    taxid: str  # from a name such as MIDORI2's "Gadus_8048"
 
 
 @dataclass(frozen=True)
 class Label:
-    text: str
-    tokens: tuple[tuple[str, str], ...]  # each prefix, and the name after it
-    places: tuple[int | None, ...]  # each rank's token
+    levels: tuple[Level, ...]
+    # False where a level's place says nothing of its rank, as among old SILVA's eukaryotes.
+    is_ranked: bool
 
     @classmethod
-    def parse(cls, text: str) -> "Label":
-        found = (_TOKEN.findall(token.strip())[0] for token in text.split(";"))
-        tokens = tuple((prefix, name.partition(":sh__")[0].strip()) for prefix, name in found)
-        place_of = {prefix.lower(): place for place, (prefix, _) in enumerate(tokens)}
-        if "d_0__" in place_of:
-            places = [place_of.get(prefix.lower()) for prefix in _LEGACY]
-        elif place_of.keys() <= {"", "__"}:
-            places = [rank if rank < len(tokens) else None for rank in range(len(RANKS))]
-        else:
-            top = next((place_of[prefix] for prefix in _TOP_PREFIXES if prefix in place_of), None)
-            places = [top, *map(place_of.get, _BELOW_TOP)]
-        return cls(text, tokens, tuple(places))
+    def parse(cls, text: str, genus_level: int | None = USUAL_GENUS_LEVEL) -> "Label":
+        """Read any text. `genus_level` counts from 1, and applies to names without prefixes."""
+        levels = _named_levels(text)
+        ranks = _ranks(levels, genus_level)
+        ranked = [
+            Level(
+                text, prefix, name if rank != "species" or parse_species(name) else "", rank, taxid
+            )
+            for (text, prefix, name, _, taxid), rank in zip(
+                levels, ranks or _evident_ranks(levels), strict=True
+            )
+        ]
+        return cls(tuple(ranked), is_ranked=ranks is not None)
 
     @property
-    def written(self) -> Names:
-        """What stands at each rank, placeholders included."""
-        return tuple("" if place is None else self.tokens[place][1] for place in self.places)
+    def text(self) -> str:
+        return ";".join(level.text for level in self.levels)
 
     @property
+    def is_bare(self) -> bool:
+        return _are_bare(self.levels)
+
+    @cached_property
     def names(self) -> Names:
-        return tuple(
-            name if is_resolved(name, rank) else "" for rank, name in enumerate(self.written)
-        )
+        """The name at each of the seven main ranks, as it is written."""
+        return tuple(map(self.name_at, MAIN_RANKS))
+
+    @cached_property
+    def depth(self) -> int:
+        """How many levels there are, down to the last that has a name above the species."""
+        ranks = [level.rank for level in self.levels]
+        above = self.levels[: ranks.index("species")] if "species" in ranks else self.levels
+        return max((place for place, level in enumerate(above, 1) if level.name), default=0)
 
     @property
-    def binomial(self) -> str:
-        """The species with its genus, even where the label has only the epithet."""
-        genus, species = self.names[GENUS:]
-        return (
-            f"{genus} {species}" if genus and species and not split_species(species)[0] else species
-        )
+    def lineage(self) -> list[Level]:
+        """The levels above the species that have a name."""
+        return [level for level in self.levels[: self.depth] if level.name]
 
     @property
-    def kingdom(self) -> str:
-        """The name at k__, which may stand below a domain."""
-        name = {prefix.lower(): name for prefix, name in self.tokens}.get("k__", "")
-        return name if is_resolved(name, TOP) else ""
-
-
-@dataclass(frozen=True)
-class Style:
-    prefixes: tuple[str, ...] = ("d__", *_BELOW_TOP)
-    separator: str = "; "
-    space: str = "_"
-    epithet_only: bool = False
-    has_kingdom_slot: bool = False  # a k__ between the domain and the phylum
+    def domain(self) -> str:
+        return domain_of(self.name_at("domain"))
 
     @property
-    def name(self) -> str:
-        if self.prefixes == _LEGACY:
-            return "SILVA 132 or earlier"
-        if not self.prefixes[TOP]:
-            return "names without rank prefixes"
-        if self.epithet_only:
-            return "Greengenes or NCBI"
-        if self.prefixes[TOP] == "k__":
-            return "UNITE" if self.space == "_" else "NCBI"
-        return "SILVA 138" if self.space == "_" else "GTDB or Greengenes2"
+    def is_organelle(self) -> bool:
+        return any(is_organelle(level.name) for level in self.lineage)
 
-    def spell(self, name: str) -> str:
-        """A name from elsewhere in this style, sparing the underscores of "Bacillus_A"."""
-        return self.space.join(re.split(r"[\s;]+|_(?=[a-z])", name))
+    @property
+    def species(self) -> Species | None:
+        """The species, with the label's genus if it gives only an epithet."""
+        species = parse_species(self.names[SPECIES])
+        if species and not species.genus:
+            return species._replace(genus=self.name_at("genus"))
+        return species
 
-    def spell_species(self, genus: str, epithet: str) -> str:
-        return self.spell(epithet if self.epithet_only else f"{genus} {epithet}".strip())
+    def name_at(self, rank: str) -> str:
+        return next((level.name for level in self.levels if level.rank == rank), "")
 
-    def write(self, names: Names, kingdom: str, replacing: Label) -> str:
-        tokens = [prefix + name for prefix, name in zip(self.prefixes, names, strict=True)]
-        if self.has_kingdom_slot:
-            tokens.insert(1, f"k__{kingdom}")
-        if self.prefixes == _LEGACY:  # its empty lower levels keep the rows equally deep
-            tokens += [prefix for prefix, _ in replacing.tokens[len(RANKS) :]]
-        return self.separator.join(tokens)
+    def with_level(self, place: int, **changes: str) -> "Label":
+        """Read one level differently. The text stays as it is."""
+        changed = self.levels[place]._replace(**changes)
+        return replace(self, levels=(*self.levels[:place], changed, *self.levels[place + 1 :]))
 
 
-def detect_style(labels: Iterable[Label]) -> Style | None:
-    """The style of most labels; None if no label names anything."""
-    labels = [label for label in labels if any(label.names)]
-    if not labels:
-        return None
-    first = _commonest((label.tokens[0][0] for label in labels), "")
-    if first == "D_0__":
-        prefixes = _LEGACY
+def bare_ranks(genus_level: int) -> list[str]:
+    """List the ranks of labels without prefixes, down to the species.
+
+    Only the usual seven are known by their places. Others get names that match between two
+    taxonomies of one shape.
+    """
+    if genus_level == USUAL_GENUS_LEVEL:
+        return list(MAIN_RANKS)
+    between = [f"level {place} of {genus_level}" for place in range(2, genus_level)]
+    return [*["domain", *between][: genus_level - 1], "genus", "species"]
+
+
+def prefix_ranks(prefixes: Sequence[str]) -> list[str]:
+    """List the ranks that prefixes stand for. Below the species there are none that we use."""
+    ranks: list[str] = []
+    for prefix in prefixes:
+        plain = prefix.lower().removeprefix("tax=")
+        rank = RANK_OF_PREFIX.get(plain, plain.strip("_") and plain)
+        if rank == "kingdom" and not ranks:
+            rank = "domain"
+        ranks.append("" if rank in ranks or "species" in ranks else rank)
+    return ranks
+
+
+def _named_levels(text: str) -> list[Level]:
+    """Split a label into levels that have no ranks yet."""
+    tokens = [(token, *_TOKEN.findall(token)[0]) for token in text.split(";")]
+    # Greengenes2 also ends some names in numbers, but never the top one.
+    has_taxids = _TAXID.search(tokens[0][2].strip()) is not None
+    levels, parent = [], ""
+    for token, prefix, written in tokens:
+        name, taxid = written.partition(":sh__")[0].strip(), ""
+        if has_taxids and (suffix := _TAXID.search(name)):
+            name, taxid = name[: suffix.start()], suffix[1]
+        repeats_parent = re.fullmatch(r"(.+)_X+", name)  # PR2's filler, as in Dinophyceae_XX
+        if not is_resolved(name) or (repeats_parent and repeats_parent[1] == parent):
+            name = ""
+        levels.append(Level(token, prefix, name, "", taxid))
+        parent = name or parent
+    return levels
+
+
+def _are_bare(levels: Sequence[Level]) -> bool:
+    return all(level.prefix in ("", "__") for level in levels)
+
+
+def _ranks(levels: list[Level], genus_level: int | None) -> list[str] | None:
+    """Give each level its rank by its prefix or its place; None if neither tells."""
+    if levels[0].prefix == "D_0__":
+        if key(levels[0].name) == "eukaryota":
+            return None
+        ranks = list(MAIN_RANKS)
+    elif not _are_bare(levels):
+        return prefix_ranks([level.prefix for level in levels])
+    elif genus_level is None or any(level.name for level in levels[genus_level + 2 :]):
+        return None  # deeper than a species and its strain
     else:
-        top = first.lower() if first.lower() in _TOP_PREFIXES else "d__"
-        prefixes = (top, *_BELOW_TOP) if first else ("",) * len(RANKS)
-    separator = _commonest(
-        (match[0] for label in labels if (match := re.search("; ?", label.text))),
-        ";" if first == "D_0__" else "; ",
-    )
-
-    # Failing any species to go by, these are the habits of the databases that begin each way.
-    fungal = any(key(label.names[TOP]) == "fungi" for label in labels)
-    suffixed = any(
-        re.search(r"[a-z]_[A-Z](_\d+)?$", name) for label in labels for name in label.names
-    )
-    habit = {"k__": "_" if fungal else "epithet", "d__": " " if suffixed else "_"}.get(
-        prefixes[TOP], " "
-    )
-    form = _commonest(
-        (_species_form(label.names[SPECIES]) for label in labels if label.names[SPECIES]), habit
-    )
-    two_tops = any(label.kingdom and label.tokens[0][0].lower() != "k__" for label in labels)
-    return Style(prefixes, separator, "_" if form == "_" else " ", form == "epithet", two_tops)
+        ranks = bare_ranks(genus_level)
+    if key(levels[0].name) == "root":
+        ranks[:2] = ["", "domain"]
+    return [*ranks, *[""] * len(levels)][: len(levels)]
 
 
-def _species_form(species: str) -> str:
-    """What joins genus and epithet, or "epithet" if that stands alone."""
-    genus, _ = split_species(species)
-    return species[len(genus)] if genus else "epithet"
-
-
-def _commonest(values: Iterable[str], otherwise: str) -> str:
-    counts = Counter(values)
-    return max(sorted(counts), key=counts.__getitem__, default=otherwise)
+def _evident_ranks(levels: list[Level]) -> list[str]:
+    """Find the ranks that names alone show: the top, a binomial at the end, and its genus."""
+    ranks = ["domain", *[""] * (len(levels) - 1)]
+    written = [n for n, level in enumerate(levels) if level.text.strip() != level.prefix]
+    last = max(written, default=0)
+    words = key(levels[last].name).split()
+    # With one word it could be any taxon; "Candida sp." still stands where a species would.
+    species = parse_species(levels[last].name)
+    if last and ((species and species.genus) or {"sp", "sp."} & set(words[1:])):
+        ranks[last] = "species"
+        if last > 1 and key(levels[last - 1].name) == (key(species.genus) if species else words[0]):
+            ranks[last - 1] = "genus"
+    return ranks

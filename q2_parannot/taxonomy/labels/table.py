@@ -41,7 +41,9 @@ class TaxonomyTable:
         return next((self.rows[name][column] for column in self._confidence_columns()), "")
 
     def write(self, path: Path, new_labels: Mapping[str, str]) -> None:
-        """The table with some labels replaced. Their confidence was the old label's, so it goes."""
+        """Write the table with some labels replaced. Their confidence was the old label's, so it
+        goes.
+        """
         stale = self._confidence_columns()
 
         def updated(name: str, row: list[str]) -> list[str]:

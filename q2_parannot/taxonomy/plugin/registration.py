@@ -1,6 +1,7 @@
 """Tells QIIME 2 about taxonomy refinement and consensus classification."""
 
 from q2_types.feature_data import BLAST6, FeatureData, Sequence, Taxonomy
+from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str, Visualization
 
 from q2_parannot.blast.plugin import registration as blast
@@ -17,8 +18,8 @@ from q2_parannot.framework.registration import (
     register_action,
     register_stored_types,
 )
-from q2_parannot.taxonomy.refinement.decision import MODES
 from q2_parannot.taxonomy.refinement.relabel import LINEAGES
+from q2_parannot.taxonomy.refinement.settings import MODES
 
 from . import actions, consensus_actions, examples, formats
 from .transformers import transformer
@@ -46,8 +47,8 @@ DECIDING = {
     ),
     "lineage": Field(
         Str % Choices(LINEAGES),
-        "'original' keeps the taxonomy's own names above the genus, unless the hit lies outside "
-        "them. "
+        "'original' keeps every name above the species, and only adds to a label that the hit "
+        "does not contradict. "
         "'blast' takes the hit's from the phylum down, which can put one phylum under two names.",
     ),
     "min_identity": Field(
@@ -58,15 +59,37 @@ DECIDING = {
     ),
     "max_evalue": Field(NOT_NEGATIVE, "Highest E-value of a candidate hit."),
     "species_min_identity": Field(
-        PERCENT, "Lowest percent identity at which the best candidate names a species."
+        PERCENT,
+        "Lowest percent identity at which the best candidate names a species. "
+        "Unless given: 99, or the candidates' cutoff if that is stricter.",
     ),
     "species_min_coverage": Field(
-        PERCENT, "Lowest percent coverage at which the best candidate names a species."
+        PERCENT,
+        "Lowest percent coverage at which the best candidate names a species. "
+        "Unless given: 99, or the candidates' cutoff if that is stricter.",
     ),
     "species_max_evalue": Field(
-        NOT_NEGATIVE, "Highest E-value at which the best candidate names a species."
+        NOT_NEGATIVE,
+        "Highest E-value at which the best candidate names a species. "
+        "Unless given: 1e-10, or the candidates' cutoff if that is stricter.",
     ),
+    "species_margin": Field(
+        Bool,
+        "Name a species only if it differs in at most 0.5% of the ASV's letters, and every other "
+        "species in over twice as many; otherwise fill a genus that all close hits share. If off, "
+        "only QIIME_blast's cutoffs apply, which name more species and more wrong ones.",
+    ),
+    "genus_level": Field(
+        COUNT,
+        "For labels without rank prefixes: which level is the genus, counting from 1. The species "
+        "is the next. Needed only where the labels do not show it.",
+    ),
+    "reference_genus_level": Field(COUNT, "The same, for the reference taxonomy."),
 }
+TABLE = Field(
+    FeatureTable[Frequency],
+    "The ASVs' counts. The summary then gives shares of reads, and lists the commonest first.",
+)
 
 QUERY = Field(FeatureData[Sequence], "The sequences to classify.")
 READS = {
@@ -108,6 +131,7 @@ def _register_refinement(plugin: Plugin) -> None:
             "taxonomy": TAXONOMY,
             "db": blast.DB,
             **LINEAGE_SOURCES,
+            "table": TABLE,
         },
         parameters={
             **DECIDING,
@@ -117,6 +141,10 @@ def _register_refinement(plugin: Plugin) -> None:
             ),
             **blast.TAXA,
             **blast.GRID,
+            "chunk_size": Field(
+                COUNT,
+                "Most ASVs in one task. Unless given: about 1,000, or fewer if they are long.",
+            ),
             "threads": THREADS,
         },
         outputs={
@@ -140,9 +168,22 @@ def _register_refinement(plugin: Plugin) -> None:
         plugin,
         actions.summarize_refinement,
         "Summarize a refinement",
-        inputs={"evidence": EVIDENCE},
+        inputs={"evidence": EVIDENCE, "table": TABLE},
         parameters={},
         examples=(examples.require_the_same_genus,),
+    )
+    register_action(
+        plugin,
+        actions._search_asvs,
+        "Search step of refine-taxonomy",
+        inputs=blast.TASK_INPUTS,
+        parameters={
+            "shard": blast.SHARD,
+            **{name: DECIDING[name] for name in ("min_identity", "min_coverage", "max_evalue")},
+            "threads": THREADS,
+            "versions": VERSIONS,
+        },
+        outputs=blast.TASK_OUTPUTS,
     )
 
 

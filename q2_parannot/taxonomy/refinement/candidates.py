@@ -1,17 +1,21 @@
-"""What BLAST says about one ASV: its best named hit, and everything tied with that."""
+"""What BLAST says about one ASV: its best named hit, and everything that is about as good."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
+from math import ceil
 from operator import itemgetter
 from typing import NamedTuple
 
 from q2_parannot.blast.hits import BlastHits
 from q2_parannot.files.tables import rows_of
-from q2_parannot.taxonomy.labels.names import RANKS, SPECIES, is_resolved, key
-from q2_parannot.taxonomy.references import Lineage, Reference
+from q2_parannot.taxonomy.labels.names import GENUS, RANKS, SPECIES, key, members, parse_species
+from q2_parannot.taxonomy.lineage import Lineage
+from q2_parannot.taxonomy.references import Reference
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
+
+from .settings import MARGIN_FACTOR, UNALIGNED_DIFFERENCE, Settings
 
 
 class Hit(NamedTuple):
@@ -26,11 +30,34 @@ class Hit(NamedTuple):
     qcovhsp: int
     rank: int
     stitle: str | None
+    qstart: int
+    qend: int
+    qlen: int
+    sstart: int
+    send: int
+    slen: int
+    ambiguous_matches: int | None  # None in hits of format version 1
 
     @property
     def merit(self) -> tuple[float, ...]:
         """QIIME_blast's order, lowest first. Hits of equal merit are tied."""
         return self.evalue, -self.bitscore, -self.pident, -self.qcovus, -self.length
+
+    @property
+    def codes(self) -> int:
+        return self.ambiguous_matches or 0
+
+    @property
+    def differences(self) -> int:
+        """How many letters of the ASV speak against this reference.
+
+        Its ambiguity codes do not, and nor does an end of the ASV that it is too short to have.
+        """
+        aligned = self.length - round(self.pident * self.length / 100) - self.codes
+        spare = [min(self.sstart, self.send) - 1, self.slen - max(self.sstart, self.send)]
+        before, after = spare if self.sstart <= self.send else reversed(spare)
+        ends = min(self.qstart - 1, before), min(self.qlen - self.qend, after)
+        return aligned + sum(ceil(UNALIGNED_DIFFERENCE * letters) for letters in ends)
 
     @property
     def accession(self) -> str:
@@ -40,7 +67,7 @@ class Hit(NamedTuple):
     def titled_species(self) -> str:
         """The species with which the title begins, as NCBI's titles do."""
         start = re.match(r"(Candidatus )?\[?[A-Z][a-z]+\]? [a-z]+\b\.?", self.stitle or "")
-        return start[0] if start and is_resolved(start[0], SPECIES) else ""
+        return start[0] if start and parse_species(start[0]) else ""
 
     def passes(self, cutoffs: Cutoffs) -> bool:
         return cutoffs.admit(self.pident, self.qcovhsp, self.evalue)
@@ -49,7 +76,24 @@ class Hit(NamedTuple):
 class Candidate(NamedTuple):
     hit: Hit
     taxid: str
-    lineage: Lineage | None
+    lineage: Lineage | None  # None if the TaxID is unknown
+    differences: int
+
+    @property
+    def species(self) -> str:
+        return self.lineage.names[SPECIES] if self.lineage else self.hit.titled_species
+
+    @property
+    def reach(self) -> int:
+        """The most differences that another hit can have and still be about as good.
+
+        Each of this one's ambiguity codes could hide a difference, so they win it nothing.
+        """
+        return max(MARGIN_FACTOR * self.differences, self.differences + self.hit.codes)
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.lineage and self.lineage.species)
 
 
 @dataclass
@@ -60,8 +104,10 @@ class Findings:
     tied: list[Lineage] = field(default_factory=list)  # one for each species, the top one first
     tied_by_title: list[str] = field(default_factory=list)  # others, too new for the taxdump
     tie_is_whole: bool = True
+    runner_up: Candidate | None = None  # the best of any other species
+    better_unnamed: Candidate | None = None  # a hit without a species that beats all with one
+    genus: Lineage | None = None  # down to the genus of all close candidates, if they share one
     unknown_taxids: list[str] = field(default_factory=list)  # among all candidates
-    outranked_by_unknown: bool = False
     best_rejected: Hit | None = None
 
     @property
@@ -82,62 +128,120 @@ class Findings:
         """The lowest rank at which the tied species with a lineage agree, and their name there."""
         columns = zip(*(lineage.names for lineage in self.tied), strict=True)
         agreed = takewhile(lambda names: len(set(map(key, names))) == 1, columns)
-        ranks = RANKS[:SPECIES] if self.tied_by_title else RANKS
+        ranks = RANKS[:SPECIES] if len(self.tied_species) > 1 else RANKS
         named = [(rank, names[0]) for rank, names in zip(ranks, agreed, strict=False) if names[0]]
         return named[-1] if named else ("", "")
 
 
 def find_candidates(
-    hits: BlastHits, reference: Reference, cutoffs: Cutoffs
+    hits: BlastHits, reference: Reference, settings: Settings
 ) -> Iterator[tuple[str, Findings]]:
-    """The findings of each query that has hits."""
-    cut = {
-        name
-        for name, flag in rows_of(hits.queries().select(["qseqid", "ties_reach_limit"]))
-        if flag
-    }
+    """Yield the findings of each query that has hits."""
+    cut = dict(rows_of(hits.queries().select(["qseqid", "ties_reach_limit"])))
     for name, rows in groupby(hits.rows(list(Hit._fields)), itemgetter(0)):
-        yield name, examine(map(Hit._make, rows), reference, cutoffs, name in cut)
+        own = list(map(Hit._make, rows))
+        # Under the margin, a hit that is a little worse than the last one kept matters too.
+        is_full = settings.species_margin and own[-1].rank >= hits.options.max_targets
+        yield name, examine(own, reference, settings, cut[name] or is_full)
 
 
 def examine(
-    hits: Iterable[Hit], reference: Reference, cutoffs: Cutoffs, list_was_cut: bool = False
+    hits: Iterable[Hit], reference: Reference, settings: Settings, list_was_cut: bool = False
 ) -> Findings:
-    hits = sorted(hits, key=lambda hit: (hit.merit, hit.accession, hit.sseqid))
-    admitted = [hit for hit in hits if hit.passes(cutoffs)]
+    """Weigh one ASV's hits. `list_was_cut` says that more may have followed the last."""
+    admitted: list[Hit] = []
+    rejected: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: (hit.merit, hit.accession, hit.sseqid)):
+        codes = hit.codes if settings.species_margin else 0
+        measures = hit.pident, hit.qcovhsp, hit.evalue, hit.length, codes
+        (admitted if settings.candidate.admit_but_for_codes(*measures) else rejected).append(hit)
     candidates = [
-        Candidate(hit, *entry)
+        Candidate(hit, taxid, lineage, hit.differences)
         for hit in admitted
-        for entry in reference.lineages(hit.sseqid, hit.staxids).items()
+        for taxid, lineage in reference.lineages(hit.sseqid, hit.staxids).items()
     ]
-    unknown = [candidate for candidate in candidates if candidate.lineage is None]
-    # An uncultured hit neither names a species nor vetoes one.
-    named = [(c, c.lineage) for c in candidates if c.lineage and c.lineage.names[SPECIES]]
     findings = Findings(
         candidate_count=len(admitted),
-        top=_two_best([candidate for candidate, _ in named] or candidates),
-        unknown_taxids=sorted({candidate.taxid for candidate in unknown}, key=int),
-        outranked_by_unknown=bool(unknown)
-        and (not named or unknown[0].hit.merit < named[0][0].hit.merit),
-        best_rejected=next((hit for hit in hits if not hit.passes(cutoffs)), None),
+        unknown_taxids=sorted({c.taxid for c in candidates if c.lineage is None}, key=int),
+        best_rejected=rejected[0] if rejected else None,
     )
-    if named:
-        best = named[0][0].hit
-        species: dict[tuple[str, ...], Lineage] = {}
-        for candidate, lineage in named:
-            if candidate.hit.merit == best.merit:
-                species.setdefault(tuple(map(key, lineage.names)), lineage)
-        findings.tied = list(species.values())
-        # An unknown TaxID is no sign of another species, but a title that names one is.
-        titled = {c.hit.titled_species for c in unknown if c.hit.merit == best.merit} - {""}
-        findings.tied_by_title = sorted(titled - {tied.names[SPECIES] for tied in findings.tied})
-        last = max(hits, key=lambda hit: (hit.rank, hit.bitscore))
-        findings.tie_is_whole = not (list_was_cut and last.bitscore >= best.bitscore)
+    if candidates:
+        last = max([*admitted, *rejected], key=lambda hit: (hit.rank, hit.bitscore))
+        weigh = _weigh_by_margin if settings.species_margin else _weigh_by_merit
+        weigh(findings, candidates, last if list_was_cut else None, settings)
     return findings
 
 
+def _weigh_by_merit(
+    findings: Findings, candidates: list[Candidate], cut_after: Hit | None, _: Settings
+) -> None:
+    """Tie only the hits that score alike. An uncultured hit neither names a species nor vetoes."""
+    named = [c for c in candidates if c.is_named]
+    findings.top = _two_best(named or candidates)
+    unknown = next((c for c in candidates if c.lineage is None), None)
+    if unknown and (not named or unknown.hit.merit < named[0].hit.merit):
+        findings.better_unnamed = unknown
+    if named:
+        best = named[0].hit
+        _note_rivals(findings, candidates, lambda other: other.hit.merit == best.merit)
+        findings.tie_is_whole = not (cut_after and cut_after.bitscore >= best.bitscore)
+
+
+def _weigh_by_margin(
+    findings: Findings, candidates: list[Candidate], cut_after: Hit | None, settings: Settings
+) -> None:
+    """Tie all the hits within twice the best one's differences."""
+    candidates = sorted(candidates, key=lambda c: (c.differences, c.hit.codes))
+    closest, named = candidates[0], [c for c in candidates if c.is_named]
+    # Of the closest species' records, one may be too short for the species cutoffs.
+    usable = (c for c in named if c.species == named[0].species and c.hit.passes(settings.species))
+    best = next(usable, None)
+    findings.top = _two_best([best, *named] if best else named or candidates)
+    if not named or closest.differences < named[0].differences:
+        findings.better_unnamed = closest
+    top = findings.top[0]
+    reach = top.reach
+    findings.tie_is_whole = not (cut_after and cut_after.differences <= reach)
+    if named:
+        _note_rivals(findings, candidates, lambda other: other.differences <= reach)
+    if findings.tie_is_whole and settings.could_give_genus(closest.differences, closest.hit.qlen):
+        findings.genus = _shared_genus(candidates)
+
+
+def _note_rivals(
+    findings: Findings, candidates: list[Candidate], is_tied: Callable[[Candidate], bool]
+) -> None:
+    best = findings.top[0]
+    species: dict[tuple[str, str], Lineage] = {}
+    for candidate in [best, *filter(is_tied, candidates)]:
+        if candidate.lineage and candidate.is_named:
+            species.setdefault(candidate.lineage.species_key, candidate.lineage)
+    findings.tied = list(species.values())
+    # An unknown TaxID is no sign of another species, but a title that names one is.
+    titled = {c.species for c in candidates if c.lineage is None and is_tied(c)} - {""}
+    findings.tied_by_title = sorted(titled - {tied.names[SPECIES] for tied in findings.tied})
+    findings.runner_up = next((c for c in candidates if c.species not in ("", best.species)), None)
+
+
+def _shared_genus(candidates: list[Candidate]) -> Lineage | None:
+    """Find the one genus of the close candidates that have any. They come closest first."""
+    closest = candidates[0]
+    close = [c for c in candidates if c.differences <= closest.reach]
+    placed = [(c, c.lineage) for c in close if c.lineage and c.lineage.at("genus").name]
+    if not placed or placed[0][0].differences > closest.differences:
+        return None
+    shared = placed[0][1].down_to("genus")
+    # A species outside any genus, or too new for the taxdump, goes by the genus of its name.
+    others = (parse_species(c.species) for c in close if not (c.lineage and c.lineage.names[GENUS]))
+    spellings = members(shared.names[GENUS])
+    if all(lineage.lies_in(shared) for _, lineage in placed) and all(
+        species.genus.lower() in spellings for species in others if species
+    ):
+        return shared
+    return None
+
+
 def _two_best(candidates: list[Candidate]) -> list[Candidate]:
-    """Of two different hits, though one hit may have several TaxIDs."""
-    return (
-        candidates[:1] + [other for other in candidates if other.hit is not candidates[0].hit][:1]
-    )
+    """Take the first two that are of different hits, as one hit may have several TaxIDs."""
+    first = candidates[0]
+    return [first, *[other for other in candidates if other.hit is not first.hit][:1]]

@@ -1,17 +1,11 @@
-"""QIIME_blast's rules for whether BLAST's species replaces a label. The first that applies wins."""
+"""Whether BLAST's species replaces a label: QIIME_blast's rules, and the margin rule."""
 
 from enum import Enum
 
 from q2_parannot.taxonomy.labels.names import GENUS, SPECIES, Names
-from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 
 from .candidates import Findings
-
-MODES = RESCUE, TOP1_RESCUE, SAME_GENUS = (
-    "species_missing_rescue",
-    "species_missing_top1_rescue",
-    "same_genus_only",
-)
+from .settings import MOST_SPECIES_DIFFERENCES, RESCUE, SAME_GENUS, TOP1_RESCUE, Settings
 
 
 class Status(Enum):
@@ -22,7 +16,7 @@ class Status(Enum):
         "qiime_retained_blast_cutoff_fail",
         "The best hit falls short of the species cutoffs.",
     )
-    AMBIGUOUS = "qiime_retained_ambiguous_blast", "Several species match equally well."
+    AMBIGUOUS = "qiime_retained_ambiguous_blast", "Several species match about equally well."
     RESOLVED = "qiime_retained_resolved_species", "The label already has a species."
     RESCUED = (
         "blast_species_rescued_missing_qiime_species",
@@ -42,7 +36,7 @@ class Status(Enum):
     )
     GENUS_MISMATCH = "qiime_retained_genus_mismatch", "The best hit is in another genus."
     NO_GENUS = "qiime_retained_no_resolved_genus_match", "The label has no genus to agree with."
-    # Two cases to which QIIME_blast had no answer.
+    # Cases to which QIIME_blast had no answer.
     UNKNOWN_TAXID = (
         "qiime_retained_unknown_taxid",
         "The best hit has no TaxID, or one that the taxdump lacks.",
@@ -50,6 +44,22 @@ class Status(Enum):
     DOMAIN_CONFLICT = (
         "qiime_retained_domain_conflict",
         "The best hit is outside the label's domain or kingdom.",
+    )
+    LINEAGE_CONFLICT = (
+        "qiime_retained_lineage_conflict",
+        "The best hit lies outside the label's lineage.",
+    )
+    BETTER_UNNAMED = (
+        "qiime_retained_better_unnamed_hit",
+        "A hit without a species name matches better than any with one.",
+    )
+    TOO_DISTANT = (
+        "qiime_retained_too_many_differences",
+        "The best species differs from the ASV in over 0.5% of its letters.",
+    )
+    GENUS_RESCUED = (
+        "blast_genus_rescued_missing_qiime_genus",
+        "The label had no genus, and all close hits share one.",
     )
 
     def __init__(self, code: str, reason: str) -> None:
@@ -60,23 +70,35 @@ class Status(Enum):
         return self.code.startswith("blast_")
 
 
-def decide(
-    mode: str, names: Names, findings: Findings, species_cutoffs: Cutoffs, same_genus: bool
-) -> Status:
-    if findings.outranked_by_unknown:
-        return Status.UNKNOWN_TAXID
-    if findings.lineage is None:
-        return Status.NO_SPECIES
-    if not findings.top[0].hit.passes(species_cutoffs):
-        return Status.CUTOFF_FAIL
-    if mode != TOP1_RESCUE and findings.ambiguous:
-        return Status.AMBIGUOUS
-    if mode == SAME_GENUS:
+def decide(names: Names, findings: Findings, settings: Settings, same_genus: bool) -> Status:
+    """Say what becomes of a label's species, if the hit does not contradict the rest of it."""
+    if objection := _objection(findings, settings):
+        return objection
+    if settings.mode == SAME_GENUS:
         if same_genus:
             return Status.REPLACED
         return Status.GENUS_MISMATCH if names[GENUS] else Status.NO_GENUS
     if names[SPECIES]:
         return Status.RESOLVED
-    if mode == RESCUE:
+    if settings.mode == RESCUE:
         return Status.RESCUED
     return Status.TOP1_AMBIGUOUS if findings.ambiguous else Status.TOP1_RESCUED
+
+
+def _objection(findings: Findings, settings: Settings) -> Status | None:
+    """Find the first reason why the hits name no species, whatever the label."""
+    better = findings.better_unnamed
+    if better and better.lineage is None:
+        return Status.UNKNOWN_TAXID
+    if findings.lineage is None:
+        return Status.NO_SPECIES
+    if better:
+        return Status.BETTER_UNNAMED
+    best = findings.top[0]
+    if not best.hit.passes(settings.species):
+        return Status.CUTOFF_FAIL
+    if settings.species_margin and best.differences > MOST_SPECIES_DIFFERENCES * best.hit.qlen:
+        return Status.TOO_DISTANT
+    if settings.mode != TOP1_RESCUE and findings.ambiguous:
+        return Status.AMBIGUOUS
+    return None

@@ -9,6 +9,7 @@ from typing import Any
 from q2_parannot.blast.databases.database import DatabaseIdentity
 from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.plan import SearchFacts
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_rows
 from q2_parannot.taxonomy.labels.names import GENUS, RANKS, SPECIES, Names
@@ -17,7 +18,8 @@ from q2_parannot.taxonomy.references import ReferenceIdentity
 from .candidates import Candidate, Hit
 from .decision import Status
 from .nomenclature import EXACT, SYNONYM
-from .reconcile import Outcome, Reconciliation, Settings
+from .reconcile import Outcome, Reconciliation
+from .settings import Settings
 
 EVIDENCE_FILE = "taxonomy_blast_evidence.tsv"
 CHANGED_FILE = "taxonomy_blast_changed.tsv"
@@ -35,6 +37,7 @@ NUMERIC_COLUMNS = [
     *(f"BLAST_{top}_{measure}" for top in ("Top1", "Top2") for measure in _MEASURES),
     *"QIIME_ConfidenceNumeric Species_Min_Pident Species_Min_Qcovus Species_Max_Evalue".split(),
     *"BLAST_Top1_Coverage BLAST_Candidates BLAST_TiedSpeciesCount".split(),
+    *"BLAST_Top1_Differences BLAST_RunnerUp_Differences".split(),
 ]
 
 
@@ -49,11 +52,30 @@ class EvidenceFacts(Facts):
     unknown_taxids: list[str]
 
 
+def _add_margin_columns(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add the margin rule's columns, empty: version 1 was written without that rule."""
+    manifest["settings"]["species_margin"] = False
+    added = [
+        "BLAST_Top1_Differences",
+        "BLAST_RunnerUp_Species",
+        "BLAST_RunnerUp_Differences",
+        "BLAST_BetterUnnamedHit",
+    ]
+    for name in (EVIDENCE_FILE, CHANGED_FILE):
+        with (old / name).open(encoding="utf-8", newline="") as file:
+            header, *rows = csv.reader(file, dialect="excel-tab")
+        write_rows(new / name, [header + added, *(row + [""] * len(added) for row in rows)])
+
+
 class Evidence(StoredFolder[EvidenceFacts]):
+    """The evidence behind every decision of a refinement."""
+
     FORMAT = "taxonomy-evidence"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _add_margin_columns}
 
     def rows(self) -> Iterator[dict[str, str]]:
+        """Yield each ASV's row of the evidence table, as text by column."""
         with (self.folder / EVIDENCE_FILE).open(encoding="utf-8", newline="") as file:
             yield from csv.DictReader(file, dialect="excel-tab")
 
@@ -61,7 +83,7 @@ class Evidence(StoredFolder[EvidenceFacts]):
 def write_evidence(
     result: Reconciliation, hits: BlastHits, reference: ReferenceIdentity, folder: Path
 ) -> Evidence:
-    """`reference` says where the lineages came from."""
+    """Store the four tables in `folder`. `reference` says where the lineages came from."""
     rows = [_row(outcome, result.settings) for outcome in result.outcomes]
     header = list(rows[0])
     write_rows(folder / EVIDENCE_FILE, [header, *(row.values() for row in rows)])
@@ -90,7 +112,11 @@ def _row(outcome: Outcome, settings: Settings) -> dict[str, Any]:
     before, findings = outcome.before.names, outcome.findings
     top1, top2 = [*findings.top, None, None][:2]
     shared_rank, shared_name = findings.shared_taxon
-    rejected = findings.best_rejected
+    rejected, runner_up, unnamed = (
+        findings.best_rejected,
+        findings.runner_up,
+        findings.better_unnamed,
+    )
     return {
         "ASV": outcome.asv,
         "QIIME_Taxon_Normalized": _normalized(before),
@@ -131,6 +157,10 @@ def _row(outcome: Outcome, settings: Settings) -> dict[str, Any]:
         "BLAST_GenusAgreement": outcome.genus_agreement,
         "BLAST_UnknownTaxIDs": ";".join(findings.unknown_taxids),
         "BLAST_BestRejected": rejected and _describe(rejected),
+        "BLAST_Top1_Differences": top1 and top1.differences,
+        "BLAST_RunnerUp_Species": runner_up and _underscored(runner_up.species),
+        "BLAST_RunnerUp_Differences": runner_up and runner_up.differences,
+        "BLAST_BetterUnnamedHit": unnamed and _describe(unnamed.hit),
     }
 
 
@@ -144,6 +174,8 @@ def _reason(outcome: Outcome) -> str:
         return "The ASV is not among the sequences."
     if not findings.candidate_count:
         return "No hit reaches the candidate cutoffs."
+    if outcome.status is Status.GENUS_RESCUED:
+        return f"{outcome.status.reason} {_reason(outcome._replace(status=outcome.species_status))}"
     if outcome.status is not Status.AMBIGUOUS:
         return outcome.status.reason
     tie = (
@@ -156,7 +188,9 @@ def _reason(outcome: Outcome) -> str:
 
 def _report(result: Reconciliation, rows: list[dict[str, Any]]) -> dict[str, Any]:
     settings = result.settings
-    ambiguous = [outcome for outcome in result.outcomes if outcome.status is Status.AMBIGUOUS]
+    ambiguous = [
+        outcome for outcome in result.outcomes if outcome.species_status is Status.AMBIGUOUS
+    ]
     return {
         "total_asvs": len(rows),
         "reconcile_mode": settings.mode,
@@ -175,6 +209,7 @@ def _report(result: Reconciliation, rows: list[dict[str, Any]]) -> dict[str, Any
         "asvs_only_in_taxonomy": len(result.only_in_taxonomy),
         "asvs_only_in_sequences": len(result.only_in_sequences),
         "unknown_taxids": len(result.unknown_taxids),
+        "species_margin": settings.species_margin,
     }
 
 

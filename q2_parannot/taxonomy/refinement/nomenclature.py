@@ -1,24 +1,20 @@
-"""How a study's names relate to the reference's, which are often newer or differently drawn."""
+"""How one label's names relate to a hit's, which are often newer or differently drawn.
 
-from collections import Counter, defaultdict
+Each answer rests on the label, the hit and the reference, never on the study's other labels.
+"""
+
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
-from q2_parannot.taxonomy.labels.label import Label
-from q2_parannot.taxonomy.labels.names import (
-    FAMILY,
-    GENUS,
-    PHYLUM,
-    SPECIES,
-    TOP,
-    Names,
-    key,
-    split_species,
-    stems,
-)
-from q2_parannot.taxonomy.references import Lineage, Reference, domain_of
+from q2_parannot.taxonomy.labels.label import Label, Level
+from q2_parannot.taxonomy.labels.names import FAMILY, key, members, present_names, stems
+from q2_parannot.taxonomy.lineage import Lineage
+from q2_parannot.taxonomy.references import Reference
 
 # How a label's genus relates to a hit's. Only the first two are the same genus.
 EXACT, SYNONYM, SUFFIX, DIFFERENT = "exact", "synonym", "suffix", "different"
+
+_BIG_KINGDOMS = {"fungi", "metazoa", "viridiplantae"}
 
 
 class Nomenclature:
@@ -28,153 +24,120 @@ class Nomenclature:
         pairs: Iterable[tuple[Label, Lineage]],
         reference: Reference,
     ) -> None:
-        """`labels` are the whole study's, and `pairs` those that will be compared with a hit."""
-        distinct = {label.names for label in labels}
-        wanted = {
-            spelling
-            for names in distinct
-            for name in names[:SPECIES]
-            for spelling in (key(name), *stems(name))
-        }
-        wanted |= {key(label.kingdom) for label in labels}
-        wanted |= {_former_binomial(label.names, hit) for label, hit in pairs}
+        """Look up, all at once, the names of `labels` and those needed to compare `pairs`."""
+        wanted = {name for label in labels for level in label.lineage for name in _loose(level)}
+        wanted |= {key(label.species.genus) for label in labels if label.species}
+        wanted |= {_former_binomial(label, hit) for label, hit in pairs}
         self._taxa = reference.taxa_named(wanted - {""})
+        self._is_complete = reference.is_complete
 
-        self._used: set[tuple[str, int, str]] = set()
-        self._parents: defaultdict[tuple[str, int, str], set[str]] = defaultdict(set)
-        self._aliases: defaultdict[tuple[str, int, str], Counter[str]] = defaultdict(Counter)
-        for names in distinct:
-            domain = domain_of(names[TOP])
-            for rank in filter(names.__getitem__, range(PHYLUM, GENUS)):
-                self._used.add((domain, rank, key(names[rank])))
-                self._parents[domain, rank, key(names[rank + 1])].add(names[rank])
-                # A study's orders and classes may be drawn wider than the reference's, and their
-                # members show how. Its families are taken at their word.
-                for counterpart in set(
-                    self._counterparts(names, rank)[: 1 if rank == FAMILY else None]
-                ):
-                    self._aliases[domain, rank, key(counterpart)][names[rank]] += 1
+    def understood(self, label: Label) -> Label:
+        """Read a label again, knowing which of its names is a genus and which a host."""
+        last = label.depth - 1
+        if not label.is_ranked and last > 0:
+            taxa = self._known({key(label.levels[last].name)}, label.domain)
+            if any(taxon.taxa[-1].rank == "genus" for taxon in taxa):
+                label = label.with_level(last, rank="genus")
+        if label.species and (label.is_organelle or self._names_a_host(label)):
+            ranks = [level.rank for level in label.levels]
+            label = label.with_level(ranks.index("species"), name="")
+        return label
 
-    def genus_agreement(self, names: Names, hit: Lineage) -> str:
-        genus = names[GENUS]
-        if not (genus and hit.names[GENUS]):
-            return DIFFERENT if genus else ""
-        if self._outside_top(names[TOP], hit):  # plants and bacteria share some genus names
+    def genus_agreement(self, label: Label, hit: Lineage) -> str:
+        """Compare the genera; return "" if the label has none."""
+        ours, theirs = label.name_at("genus"), hit.at("genus").name
+        if not ours:
+            return ""
+        if not theirs or self.crosses_domains(label, hit):  # plants and bacteria share some names
             return DIFFERENT
-        if key(genus) == key(hit.names[GENUS]):
+        if members(ours) & members(theirs):
             return EXACT
-        if self._contains(key(genus), hit, GENUS) or self._contains(
-            _former_binomial(names, hit), hit, SPECIES
-        ):
+        former = self._taxa.get(_former_binomial(label, hit), [])
+        synonyms = [*former, *self._known(members(ours), hit.domain)]
+        if any(hit.lies_in(taxon) and taxon.at("genus").name for taxon in synonyms):
             return SYNONYM
-        return SUFFIX if stems(genus) & stems(hit.names[GENUS]) else DIFFERENT
+        return SUFFIX if stems(ours) & stems(theirs) else DIFFERENT
 
     def crosses_domains(self, label: Label, hit: Lineage) -> bool:
-        """Whether the hit lies outside the label's domain or, for eukaryotes, its kingdom."""
-        kingdom = label.kingdom if hit.names[TOP] == "Eukaryota" else ""
-        return self._outside_top(label.names[TOP], hit) or self._outside_top(kingdom, hit)
-
-    def _outside_top(self, top: str, hit: Lineage) -> bool:
-        if not (top and hit.names[TOP]):
+        """Say whether the hit lies outside the label's domain or, for eukaryotes, its kingdom."""
+        if not (label.domain and hit.domain):
             return False
-        if domain_of(top) != hit.names[TOP]:
+        if label.domain != hit.domain:
             return True
-        if key(top) in ("eukaryota", "eukarya", *hit.path) or self._contains(key(top), hit):
-            return False
-        return bool(hit.kingdom or self._taxa.get(key(top)))
+        names = (present_names(level.name, "kingdom") for level in label.lineage)
+        return bool(hit.keys & _BIG_KINGDOMS or self._is_complete) and any(
+            spellings & _BIG_KINGDOMS and not spellings & hit.keys for spellings in names
+        )
 
-    def upper_ranks(self, names: Names, hit: Lineage, genus: str) -> list[str | None]:
-        """Phylum to family for a label that is given the hit's species, in the study's own names.
+    def contradicts(self, label: Label, hit: Lineage) -> bool:
+        """Say whether the hit lies outside the label's lineage, however that is spelt.
 
-        None where the study has no name of its own, so that the hit's should be used.
+        A label's genus may have been renamed or split since, so there it is enough that the hit is
+        in the same family. Otherwise the deepest name that the reference knows decides.
         """
-        kept = self._ranks_to_keep(names, hit)
-        domain, child = hit.names[TOP], genus
-        chosen: list[str | None] = []
-        for rank in range(FAMILY, TOP, -1):
-            name = (
-                names[rank]
-                if rank in kept
-                else self._usual_parent(domain, rank, child, hit) or self._alias(domain, rank, hit)
-            )
-            chosen.insert(0, name)
-            child = name or hit.names[rank]
-        return chosen
-
-    def _ranks_to_keep(self, names: Names, hit: Lineage) -> list[int]:
-        resolved = [rank for rank in range(PHYLUM, GENUS) if names[rank]]
-        if self.genus_agreement(names, hit) in (EXACT, SYNONYM, SUFFIX):
-            return resolved
-        # Above a taxon that holds the hit, the study's classification holds it too.
-        deepest_holding = max(
-            (rank for rank in resolved if self._contains(key(names[rank]), hit)), default=TOP
-        )
-        outside = [
-            rank for rank in resolved if rank > deepest_holding and self._excludes(names, rank, hit)
-        ]
-        return [rank for rank in resolved if rank < min(outside, default=GENUS)]
-
-    def _contains(self, name_key: str, hit: Lineage, rank: int = TOP) -> bool:
-        """Whether the hit lies in a taxon of that name, which is resolved to `rank` at least."""
-        return any(
-            hit.lies_in(taxon) and taxon.names[rank] for taxon in self._taxa.get(name_key, ())
-        )
-
-    def _excludes(self, names: Names, rank: int, hit: Lineage) -> bool:
-        """For a taxon not known to hold the hit: whether the reference shows that it does not."""
-        domain = hit.names[TOP]
-        if not hit.names[rank] or self._alias(domain, rank, hit) == names[rank]:
-            return False
-        if self._known(names[rank], domain):
+        if label.is_organelle:
             return True
-        if counterparts := self._counterparts(names, rank):
-            return key(hit.names[rank]) not in map(key, counterparts)
-        # Failing that, the rest of the study may show what the reference calls this taxon.
-        others = {
-            name
-            for (_, at, name), votes in self._aliases.items()
-            if at == rank and names[rank] in votes
-        }
-        return bool(others) and key(hit.names[rank]) not in others
+        if agreement := self.genus_agreement(label, hit):
+            return agreement == DIFFERENT and not self._shares_family(label, hit)
+        for level in reversed(label.lineage):
+            if self._holds(_loose(level), hit):
+                return False
+            if not self._is_complete or self._known(_loose(level), hit.domain):
+                return True
+        return False
 
-    def _known(self, name: str, domain: str) -> list[Lineage]:
-        taxa = self._taxa.get(key(name), ())
-        return [taxon for taxon in taxa if domain in ("", taxon.names[TOP])]
+    def holds(self, level: Level, hit: Lineage) -> bool:
+        """Say whether the hit is known to lie in the very taxon that a level names."""
+        return bool(level.name) and self._holds(_exact(level), hit)
 
-    def _counterparts(self, names: Names, rank: int) -> list[str]:
-        """Where the reference puts each known name of a label, from this rank downwards."""
-        domain = domain_of(names[TOP])
-        counterparts: list[str] = []
-        for name in names[rank:SPECIES]:
-            if not name or name.startswith("["):  # brackets mark a name known to be misapplied
-                continue
-            taxa = self._known(name, domain) or [
-                taxon for stem in stems(name) for taxon in self._known(stem, domain)
-            ]
-            if len(found := {taxon.names[rank] for taxon in taxa} - {""}) == 1:
-                counterparts += found
-        return counterparts
+    def excludes(self, level: Level, hit: Lineage) -> bool:
+        """Say whether the reference knows a level's taxon, and that the hit lies outside it."""
+        spellings = _loose(level)
+        return bool(self._known(spellings, hit.domain)) and not self._holds(spellings, hit)
 
-    def _usual_parent(self, domain: str, rank: int, child: str, hit: Lineage) -> str | None:
-        """Where the study puts this taxon, if always in one place."""
-        parents = self._parents.get((domain, rank, key(child)), set()) if child else set()
-        if len(parents) != 1:
-            return None
-        [parent] = parents
-        # Genera such as Clostridium are scattered over families, so one sighting proves little.
-        misplaced = (
-            rank == FAMILY and self._known(parent, domain) and not self._contains(key(parent), hit)
+    def _holds(self, spellings: set[str], hit: Lineage) -> bool:
+        return bool(spellings & hit.keys) or any(map(hit.lies_in, self._known(spellings, "")))
+
+    def _known(self, spellings: set[str], domain: str) -> list[Lineage]:
+        taxa = (taxon for name in spellings for taxon in self._taxa.get(name, []))
+        return [taxon for taxon in taxa if domain in ("", taxon.domain)]
+
+    def _shares_family(self, label: Label, hit: Lineage) -> bool:
+        ranks = [level.rank for level in label.levels]
+        genus = ranks.index("genus")
+        # Bare labels of an unusual shape do not say which level is the family.
+        unusual = label.is_bare and "family" not in ranks
+        families = [level for level in label.levels if level.rank == "family"]
+        if unusual and genus:
+            families.append(label.levels[genus - 1])
+        if any(self._holds(_loose(family), hit) for family in families):
+            return True
+        relatives = self._known(_loose(label.levels[genus]), hit.domain)
+        return any(
+            taxon.at("family") == hit.at("family") for taxon in relatives if taxon.names[FAMILY]
         )
-        return None if misplaced else parent
 
-    def _alias(self, domain: str, rank: int, hit: Lineage) -> str | None:
-        """The study's name for the hit's taxon, such as Firmicutes for Bacillota."""
-        votes = self._aliases.get((domain, rank, key(hit.names[rank])))
-        if not votes or (domain, rank, key(hit.names[rank])) in self._used:
-            return None
-        return max(sorted(votes), key=votes.__getitem__)
+    def _names_a_host(self, label: Label) -> bool:
+        """Say whether the species is of a genus that the reference knows only in another domain."""
+        genus = label.species.genus if label.species else ""
+        domains = {taxon.domain for taxon in self._known({key(genus)}, "")}
+        is_own = bool(stems(genus) & stems(label.name_at("genus")))
+        return bool(domains and label.domain) and label.domain not in domains and not is_own
 
 
-def _former_binomial(names: Names, hit: Lineage) -> str:
-    """The hit's species as it would be named in the label's genus."""
-    return key(f"{names[GENUS]} {split_species(hit.names[SPECIES])[1]}") if names[GENUS] else ""
+@lru_cache(maxsize=2**16)
+def _exact(level: Level) -> set[str]:
+    return members(level.name) if level.rank == "genus" else present_names(level.name, level.rank)
+
+
+@lru_cache(maxsize=2**16)
+def _loose(level: Level) -> set[str]:
+    """Give the keys of a level's name, and those of the names that it is a suffixed form of."""
+    stemmed = (present_names(stem, level.rank) for stem in stems(level.name))
+    return _exact(level).union(*stemmed) - {""}
+
+
+def _former_binomial(label: Label, hit: Lineage) -> str:
+    """Spell the hit's species as it would be named in the label's genus."""
+    genus = label.name_at("genus")
+    return key(f"{genus} {hit.species.epithet}") if genus and hit.species else ""

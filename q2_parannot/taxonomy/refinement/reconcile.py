@@ -1,31 +1,25 @@
 """From a taxonomy and BLAST hits to a decision, and a label, for every ASV."""
 
 import logging
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from q2_parannot.blast.hits import BlastHits
-from q2_parannot.errors import InputError, first_few
-from q2_parannot.taxonomy.labels.label import Label, Style, detect_style
+from q2_parannot.errors import first_few
+from q2_parannot.taxonomy.labels.label import Label
+from q2_parannot.taxonomy.labels.style import Style
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
+from q2_parannot.taxonomy.lineage import Lineage
 from q2_parannot.taxonomy.references import Reference
-from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 
 from .candidates import Findings, find_candidates
-from .decision import RESCUE, Status, decide
+from .decision import Status, decide
 from .nomenclature import EXACT, SYNONYM, Nomenclature
-from .relabel import ORIGINAL, relabel
+from .relabel import BLAST, StudyTree, overwritten
+from .settings import SAME_GENUS, Settings
+from .study import read_study
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Settings:
-    mode: str = RESCUE
-    lineage: str = ORIGINAL
-    candidate: Cutoffs = field(default_factory=Cutoffs)
-    species: Cutoffs = field(default_factory=lambda: Cutoffs(min_coverage=99.0))
 
 
 class Outcome(NamedTuple):
@@ -36,6 +30,7 @@ class Outcome(NamedTuple):
     findings: Findings
     genus_agreement: str
     status: Status
+    species_status: Status  # differs from that only where just the genus is filled
     searched: bool
 
     @property
@@ -66,51 +61,84 @@ class Reconciliation:
         return {outcome.asv: outcome.after.text for outcome in self.outcomes if outcome.changed}
 
 
-def check_overlap(sequence_ids: Collection[str], table: TaxonomyTable) -> None:
-    if table.rows.keys().isdisjoint(sequence_ids):
-        raise InputError(
-            f"The sequences ({first_few(sequence_ids, 2)}) and the taxonomy "
-            f"({first_few(table.rows, 2)}) "
-            "have no ID in common. Give the taxonomy of these sequences."
-        )
-
-
 def reconcile(
     table: TaxonomyTable, hits: BlastHits, reference: Reference, settings: Settings
 ) -> Reconciliation:
+    """Decide on every ASV of a taxonomy, in its order, and write the new labels.
+
+    Raises:
+        InputError: The inputs do not belong together, or the search was stricter than `settings`.
+    """
     searched = dict.fromkeys(hits.queries()["qseqid"].to_pylist())
-    check_overlap(searched, table)
+    labels, style = read_study(table, searched, reference, settings.genus_level)
     settings.candidate.check_covered_by(hits)
-    findings = dict(find_candidates(hits, reference, settings.candidate))
-    labels = {asv: Label.parse(text) for asv, text in table.labels.items()}
-    style = detect_style(labels.values()) or reference.style
-    pairs = [
-        (labels[asv], found.lineage)
-        for asv, found in findings.items()
-        if found.lineage and asv in labels
-    ]
-    nomenclature = Nomenclature(labels.values(), pairs, reference)
+    findings = dict(find_candidates(hits, reference, settings))
+    pairs = [(labels[a], f.lineage) for a, f in findings.items() if f.lineage and a in labels]
+    nomenclature = Nomenclature(set(labels.values()), pairs, reference)
 
-    def outcome(asv: str, label: Label) -> Outcome:
-        found, after = findings.get(asv) or Findings(), label
-        hit = found.lineage
-        agreement = nomenclature.genus_agreement(label.names, hit) if hit else ""
-        status = decide(
-            settings.mode, label.names, found, settings.species, agreement in (EXACT, SYNONYM)
-        )
-        if hit and status.replaces:
-            if nomenclature.crosses_domains(label, hit):
-                status = Status.DOMAIN_CONFLICT
-            else:
-                after = Label.parse(relabel(label, hit, settings.lineage, style, nomenclature))
-        return Outcome(
-            asv, label, after, table.confidence(asv), found, agreement, status, asv in searched
+    outcomes, to_write = {}, {}
+    for asv, label in labels.items():
+        label, found = nomenclature.understood(label), findings.get(asv) or Findings()
+        agreement = nomenclature.genus_agreement(label, found.lineage) if found.lineage else ""
+        status = decide(label.names, found, settings, agreement in (EXACT, SYNONYM))
+        if found.lineage and status.replaces:
+            status = _conflict(label, found.lineage, settings, nomenclature) or status
+            if status.replaces:
+                to_write[asv] = found.lineage
+        elif found.genus and _may_gain_genus(label, found.genus, settings, nomenclature):
+            to_write[asv] = found.genus
+        outcomes[asv] = Outcome(
+            asv,
+            label,
+            label,
+            table.confidence(asv),
+            found,
+            agreement,
+            status,
+            status,
+            asv in searched,
         )
 
-    outcomes = [outcome(*item) for item in labels.items()]
-    result = Reconciliation(
-        settings, style, outcomes, [asv for asv in searched if asv not in labels]
+    tree = StudyTree((outcome.before for outcome in outcomes.values()), style, nomenclature)
+    # The deepest labels go first, as they show the shallower ones where the study puts a taxon.
+    for asv in sorted(to_write, key=lambda asv: (-labels[asv].depth, labels[asv].text, asv)):
+        outcome, hit = outcomes[asv], to_write[asv]
+        if settings.lineage == BLAST:
+            after = overwritten(outcome.before, hit, style)
+        else:
+            after = tree.extend(outcome.before, hit)
+        outcomes[asv] = outcome = outcome._replace(after=nomenclature.understood(after))
+        if outcome.changed and not hit.species:
+            outcomes[asv] = outcome._replace(status=Status.GENUS_RESCUED)
+
+    unclassified = [asv for asv in searched if asv not in labels]
+    result = Reconciliation(settings, style, list(outcomes.values()), unclassified)
+    _warn_about(result)
+    return result
+
+
+def _conflict(
+    label: Label, hit: Lineage, settings: Settings, nomenclature: Nomenclature
+) -> Status | None:
+    if nomenclature.crosses_domains(label, hit):
+        return Status.DOMAIN_CONFLICT
+    if settings.lineage != BLAST and nomenclature.contradicts(label, hit):
+        return Status.LINEAGE_CONFLICT
+    return None
+
+
+def _may_gain_genus(
+    label: Label, genus: Lineage, settings: Settings, nomenclature: Nomenclature
+) -> bool:
+    is_open = not (label.name_at("genus") or label.name_at("species"))
+    return (
+        is_open
+        and settings.mode != SAME_GENUS
+        and not _conflict(label, genus, settings, nomenclature)
     )
+
+
+def _warn_about(result: Reconciliation) -> None:
     for names, message in [
         (result.only_in_taxonomy, "ASVs have no sequence, and keep their labels"),
         (result.only_in_sequences, "sequences are not in the taxonomy, and are left out"),
@@ -121,4 +149,3 @@ def reconcile(
     ]:
         if names:
             logger.warning(f"{len(names):,} {message}: {first_few(names)}.")
-    return result

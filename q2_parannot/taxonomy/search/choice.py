@@ -1,16 +1,25 @@
 """Checking a refinement's inputs against each other, and choosing its search."""
 
+from math import ceil
+from statistics import fmean
+
 from q2_parannot.blast.databases.alias import taxids_present
 from q2_parannot.blast.databases.database import BlastDatabase
 from q2_parannot.blast.search.options import SearchOptions
+from q2_parannot.blast.search.plan import MOST_TASKS
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import SequenceFile
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.taxonomy.references import LabelReference, Reference, check_labelled
-from q2_parannot.taxonomy.refinement.reconcile import check_overlap
+from q2_parannot.taxonomy.refinement.settings import Settings
+from q2_parannot.taxonomy.refinement.study import read_study
 
-from .cutoffs import Cutoffs, Query
+from .cutoffs import Query
+from .screen import can_screen
+
+# Every task reads all the references, which at this size is a small part of its work.
+_TASK_LETTERS, _MOST_TASK_ASVS = 400_000, 1500
 
 
 def choose_search(
@@ -18,23 +27,30 @@ def choose_search(
     table: TaxonomyTable,
     database: BlastDatabase,
     reference: Reference,
-    cutoffs: Cutoffs,
+    settings: Settings,
     max_targets: int,
-) -> SearchOptions:
+) -> tuple[SearchOptions, int | None]:
+    """Check the inputs, and return the search's options and how many ASVs suit a task.
+
+    That is None where the references cannot be screened, and the search is planned as any other.
+    """
     if not database.nucleotide:
         raise InputError(
             "Refining a taxonomy needs a nucleotide database, and this one is protein."
         )
-    queries = {
-        record.id: Query(len(record.sequence), len(record.sequence.translate(None, b"ACGT")))
-        for record in sequences.records()
-    }
-    check_overlap(queries, table)
+    queries = {record.id: Query.of(record.sequence) for record in sequences.records()}
+    read_study(table, queries, reference, settings.genus_level)
     if isinstance(reference, LabelReference):
         check_labelled(database.subject_ids(), reference.labels)
     else:
         _check_has_taxids(database)
-    return cutoffs.search_options(queries.values(), database.identity.letters, max_targets)
+    letters = database.identity.letters
+    options = settings.candidate.search_options(queries.values(), letters, max_targets)
+    if not can_screen(database.layout()):
+        return options, None
+    mean_length = fmean(query.length for query in queries.values())
+    chunk_size = min(_MOST_TASK_ASVS, ceil(_TASK_LETTERS / mean_length))
+    return options, max(chunk_size, ceil(len(queries) / MOST_TASKS))
 
 
 def _check_has_taxids(database: BlastDatabase) -> None:

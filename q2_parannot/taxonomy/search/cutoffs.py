@@ -11,6 +11,8 @@ from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.errors import InputError, check_percentages
 
+# A reference that misses the identity cutoff only by so many ambiguity codes is still a rival.
+FORGIVEN_CODES = 3
 BLASTN_WORD = 11  # QIIME_blast's, and the shortest that we ever ask for
 _DEFAULT_WORDS = {
     "megablast": 28,
@@ -29,10 +31,16 @@ class Query(NamedTuple):
     length: int
     ambiguous: int = 0  # letters other than A, C, G and T, which cannot be part of a word
 
+    @classmethod
+    def of(cls, sequence: bytes) -> "Query":
+        return cls(len(sequence), len(sequence.translate(None, b"ACGT")))
+
 
 @dataclass(frozen=True)
 class Cutoffs:
-    """All are inclusive. Coverage is the percentage of the query in the one alignment."""
+    """Inclusive limits on an alignment. Coverage is the percentage of the query that it alone
+    spans.
+    """
 
     min_identity: float = 99.0
     min_coverage: float = 80.0
@@ -48,19 +56,39 @@ class Cutoffs:
             and evalue <= self.max_evalue
         )
 
+    def admit_but_for_codes(
+        self, pident: float, coverage: float, evalue: float, length: int, codes: int
+    ) -> bool:
+        """Say whether an alignment passes if a few of its `ambiguous_matches` count as matches."""
+        if codes:
+            matches = round(pident * length / 100) + min(codes, FORGIVEN_CODES)
+            pident = round(100 * matches / length, 3)
+        return self.admit(pident, coverage, evalue)
+
+    def shortest_span(self, length: int) -> int:
+        """Find the fewest letters of a query that an admitted alignment can cover."""
+        # BLAST rounds coverage to a whole percentage.
+        return max(1, ceil(length * (ceil(self.min_coverage) - 0.5) / 100 - 1e-9))
+
+    def most_differences(self, length: int) -> int:
+        """Find the most columns that do not match in an admitted alignment."""
+        _, flaws = self._worst_cases(Query(length))
+        return int(flaws.max())
+
     def longest_sure_word(self, query: Query) -> int:
-        """Every admitted alignment has an exact run this long."""
+        """Find the longest exact run that every admitted alignment of this query must have."""
         columns, flaws = self._worst_cases(query)
         return int(np.ceil((columns - flaws) / (flaws + 1)).min())
 
     def lowest_score(self, query: Query) -> int:
+        """Find the lowest raw score that an admitted alignment of this query can have."""
         columns, flaws = self._worst_cases(query)
         return int((_MATCH * (columns - flaws) + _WORST_DIFFERENCE * flaws).min())
 
     def search_options(
         self, queries: Iterable[Query], database_letters: int, max_targets: int
     ) -> SearchOptions:
-        """QIIME_blast's search, less the work that cannot yield an admitted alignment."""
+        """Choose QIIME_blast's search, less the work that cannot yield an admitted alignment."""
         queries = set(queries)
         word = min(map(self.longest_sure_word, queries), default=BLASTN_WORD)
         evalue = max(
@@ -79,6 +107,7 @@ class Cutoffs:
         )
 
     def check_covered_by(self, hits: BlastHits) -> None:
+        """Refuse hits whose search could have missed an alignment that these cutoffs admit."""
         used = hits.options
         if used.program != "blastn":
             raise InputError(f"These hits are from {used.program}; a taxonomy needs blastn's.")
@@ -98,10 +127,9 @@ class Cutoffs:
                 )
 
     def _worst_cases(self, query: Query) -> tuple[np.ndarray, np.ndarray]:
-        """Each possible length of an admitted alignment, with the most flaws that it can hold."""
-        # BLAST rounds coverage to a whole percentage, and identity to three decimals.
-        shortest = max(1, ceil(query.length * (ceil(self.min_coverage) - 0.5) / 100 - 1e-9))
-        identity = max(self.min_identity - 0.0005, 10) / 100
+        """List each length of an admitted alignment, and the most flaws that it can hold."""
+        shortest = self.shortest_span(query.length)
+        identity = max(self.min_identity - 0.0005, 10) / 100  # BLAST rounds to three decimals
         columns = np.arange(shortest, max(shortest, int(query.length / identity)) + 1)
         return columns, np.floor(columns * (1 - identity) + 1e-9) + query.ambiguous
 

@@ -36,7 +36,14 @@ def test_only_one_module_uses_private_names():
     users = {
         path.name
         for path in (PROJECT / "q2_parannot").rglob("*.py")
-        for name in ("_future_", "named_pool", "sdk.proxy", "qiime2.core", "ctx.cache")
+        for name in (
+            "._future_",
+            '"_future_"',
+            "named_pool",
+            "sdk.proxy",
+            "qiime2.core",
+            "ctx.cache",
+        )
         if "tests" not in path.relative_to(PROJECT).parts and name in path.read_text()
     }
     assert users == {"internals.py"}

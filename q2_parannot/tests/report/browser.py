@@ -15,6 +15,7 @@ class Page(NamedTuple):
     text: str
     cells: list
     figure_labels: list
+    marked: list  # each insertion or deletion in a table, with its tag
 
 
 def opened(server):
@@ -46,4 +47,5 @@ def opened(server):
         " ".join("".join(dom.xpath("//body//text()[not(parent::script)]")).split()),
         [cell.text_content() for cell in dom.xpath("//td")],
         [label.text for path in figures for label in etree.parse(path).iter("{*}text")],
+        [(mark.tag, mark.text) for mark in dom.xpath("//td/ins | //td/del")],
     )

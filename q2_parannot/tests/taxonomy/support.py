@@ -7,11 +7,15 @@ import pyarrow.parquet as pq
 from q2_parannot.blast.databases.alias import Size
 from q2_parannot.blast.databases.database import DatabaseIdentity
 from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits, HitsFacts
+from q2_parannot.blast.search.merge import gather_hits
 from q2_parannot.blast.search.options import SearchOptions
-from q2_parannot.blast.search.plan import SearchFacts
+from q2_parannot.blast.search.plan import SearchFacts, plan_search
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.taxonomy.refinement.evidence import write_evidence
-from q2_parannot.taxonomy.refinement.reconcile import Settings, reconcile
+from q2_parannot.taxonomy.refinement.reconcile import reconcile
+from q2_parannot.taxonomy.refinement.settings import Settings
+from q2_parannot.taxonomy.search.cutoffs import Query
+from q2_parannot.taxonomy.search.shard import search_asvs
 from q2_parannot.tests.support import gunzipped, gunzipped_lines, new_folder
 
 _RANKS = {
@@ -40,6 +44,12 @@ _LINEAGES = {
     1379: f"{_BACILLI};o Bacillales;g Gemella;s Gemella haemolysans",
     1522: f"{_BACILLI};o Erysipelotrichales;f Coprobacillaceae;s [Clostridium] innocuum",
     562: f"{_GAMMA};o Enterobacterales;f Enterobacteriaceae;g Escherichia;s Escherichia coli",
+    622: f"{_GAMMA};o Enterobacterales;f Enterobacteriaceae;g Shigella;s Shigella dysenteriae",
+    1280: f"{_BACILLI};o Bacillales;f Staphylococcaceae;g Staphylococcus;s Staphylococcus aureus",
+    1402: f"{_BACILLUS};s Bacillus hominis (ex Hitch et al. 2024)",
+    1403: f"{_BACILLUS};s Bacillus hominis (ex Liu et al. 2021)",
+    1405: f"{_BACILLUS};s Candidatus Bacillus novus",
+    1406: f"{_BACILLUS};s Bacillus nr. subtilis",
     77133: "d Bacteria;s uncultured bacterium",
     9606: f"{_ANIMALS};p Chordata;c Mammalia;o Primates;f Hominidae;g Homo;s Homo sapiens",
     55088: f"{_ANIMALS};p Arthropoda;c Insecta;f Bacillidae;g Bacillus;s Bacillus rossius",
@@ -66,6 +76,9 @@ def _taxa():
 
 TAXA = _taxa()
 
+SILVA = "d__Bacteria; p__Firmicutes; c__Bacilli; o__Bacillales; f__Bacillaceae; g__Bacillus"
+GREENGENES = SILVA.replace("d__", "k__")
+
 
 def hit(taxids, **columns):
     """A perfect hit, unless told otherwise."""
@@ -83,7 +96,17 @@ def hit(taxids, **columns):
 def stored_hits(folder, rows, lengths, cut=False):
     """BlastHits from rows of columns, as if from a search that could lose nothing."""
     folder = new_folder(folder)
-    rows = [{"sseqid": f"ref{n:05}", "rank": n + 1, **row} for n, row in enumerate(rows)]
+    whole = {"qstart": 1, "sstart": 1, "send": 1, "slen": 1}
+    rows = [
+        {
+            "sseqid": f"ref{n:05}",
+            "rank": n + 1,
+            **whole,
+            **dict.fromkeys(["qend", "qlen"], lengths[row["qseqid"]]),
+            **row,
+        }
+        for n, row in enumerate(rows)
+    ]
     pq.write_table(pa.Table.from_pylist(rows, HITS_SCHEMA), folder / HITS_FILE)
     queries = {
         "qseqid": list(lengths),
@@ -91,7 +114,9 @@ def stored_hits(folder, rows, lengths, cut=False):
         "ties_reach_limit": [cut] * len(lengths),
     }
     pq.write_table(pa.table(queries), folder / QUERIES_FILE)
-    search = SearchFacts(SearchOptions("blastn", "blastn"), "0", Size(1, 1), None, None)
+    search = SearchFacts(
+        SearchOptions("blastn", "blastn", max_targets=100_000), "0", Size(1, 1), None, None
+    )
     database = DatabaseIdentity("nucleotide", 1, 1, "0")
     return BlastHits.finish(folder, HitsFacts(database, search, len(lengths), 0, 0))
 
@@ -99,6 +124,19 @@ def stored_hits(folder, rows, lengths, cut=False):
 def evidence_of(table, hits, reference, **settings):
     result = reconcile(table, hits, reference, Settings(**settings))
     return write_evidence(result, hits, reference.identity, new_folder(hits.folder.parent))
+
+
+def screened_search(query, database, cutoffs, scratch, max_targets=100_000, threads=1, **planning):
+    """The search of refine-taxonomy."""
+    queries = [Query.of(record.sequence) for record in query.records()]
+    options = cutoffs.search_options(queries, database.identity.letters, max_targets)
+    plan, chunks = plan_search(query, database, options, lambda: new_folder(scratch), **planning)
+    parts = [
+        search_asvs(chunk, plan, database, shard, cutoffs, new_folder(scratch), threads)
+        for chunk in chunks
+        for shard in range(len(plan.shards))
+    ]
+    return gather_hits(parts, plan, database, planning.get("taxdump"), new_folder(scratch))
 
 
 def table_of(labels):

@@ -1,7 +1,6 @@
 """Real studies, against QIIME_blast's own tables."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from functools import cache
 
 import pytest
@@ -9,17 +8,16 @@ import pytest
 from q2_parannot.blast.taxa.taxdump import name_key
 from q2_parannot.files.fasta import SequenceFile, read_fasta
 from q2_parannot.files.tables import rows_of
-from q2_parannot.taxonomy.labels.names import GENUS, SPECIES, is_resolved
+from q2_parannot.taxonomy.labels.names import GENUS, RANKS, SPECIES, is_resolved
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.taxonomy.references import TaxdumpReference
-from q2_parannot.taxonomy.refinement.decision import MODES
 from q2_parannot.taxonomy.refinement.evidence import EVIDENCE_FILE, REPORT_FILE, TAXONOMY_FILE
-from q2_parannot.taxonomy.search.choice import choose_search
+from q2_parannot.taxonomy.refinement.settings import MODES
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
-from q2_parannot.tests.blast.support import rows, search
+from q2_parannot.tests.blast.support import rows
 from q2_parannot.tests.support import gunzipped_lines, write_fasta
 
-from .support import evidence_of, read_rows, stored_hits, unpacked
+from .support import evidence_of, read_rows, screened_search, stored_hits, unpacked
 
 MOCKS = ["mocks/mock-12", "mocks/mock-18", "mocks/mock-22"]
 MOVING_PICTURES = "studies/moving-pictures-gg138"
@@ -92,12 +90,7 @@ def study(data, real_16s, real_taxdump, tmp_path_factory):
             )
         else:
             query = SequenceFile(write_fasta(scratch / "asvs.fa", records.items()), True)
-            hits = search(
-                query,
-                real_16s,
-                scratch,
-                **asdict(choose_search(query, table, real_16s, reference, Cutoffs(), 100_000)),
-            )
+            hits = screened_search(query, real_16s, Cutoffs(), scratch)
         return (table, hits, reference), folder / expected
 
     return study
@@ -106,7 +99,9 @@ def study(data, real_16s, real_taxdump, tmp_path_factory):
 def decision(row):
     """The status and, if the label is replaced, by what."""
     replaced = row["Replacement_Status"].startswith("blast_")
-    return row["Replacement_Status"], replaced and name_key(row["BLAST_Top1_Species"])
+    return row["Replacement_Status"], replaced and name_key(
+        row["BLAST_Top1_Species"].partition("_(ex_")[0]
+    )
 
 
 def fault_behind(ours, theirs, several_taxids, length):
@@ -143,6 +138,8 @@ def fault_behind(ours, theirs, several_taxids, length):
         return "junk label"
     if ours["BLAST_GenusAgreement"] == "synonym" and theirs["BLAST_GenusMatch"] == "False":
         return "renamed genus"
+    if "-" in ours["QIIME_Genus"] and ours["BLAST_GenusMatch"] != theirs["BLAST_GenusMatch"]:
+        return "compound genus"
     if theirs["QIIME_GenusResolved"] != ours["QIIME_GenusResolved"]:
         return (
             "wiped genus"
@@ -161,7 +158,7 @@ def test_each_decision_is_the_originals_or_differs_by_a_named_fault(name, study)
     lengths = dict(rows_of(inputs[1].queries().select(["qseqid", "qlen"])))
     tally = Counter()
     for mode in MODES:
-        evidence = evidence_of(*inputs, mode=mode, lineage="blast")
+        evidence = evidence_of(*inputs, mode=mode, lineage="blast", species_margin=False)
         original = read_rows(expected / mode / f"{EVIDENCE_FILE}.gz")
         for ours, theirs in zip(evidence.rows(), original, strict=True):
             assert list(ours)[:53] == list(theirs) and ours["ASV"] == theirs["ASV"]
@@ -201,20 +198,21 @@ def test_the_search_sees_every_saved_candidate_and_no_other(name, study):
     assert ours == {(q, s, float(pident), float(e)) for q, _, s, e, _, _, pident, _ in deep}
 
 
-def test_the_mocks_species_are_named_rightly(study):
+@pytest.mark.parametrize(("margin", "right"), [(False, 34), (True, 27)])
+def test_the_mocks_species_are_named_rightly(margin, right, study):
     verdicts = Counter()
     for name in MOCKS:
         inputs, expected = study(name)
         truth = {
             row["Feature ID"]: row["species"] for row in read_rows(expected.parent / "truth.tsv")
         }
-        for row in evidence_of(*inputs).rows():
-            if row["Changed"] == "True" and truth[row["ASV"]]:
+        for row in evidence_of(*inputs, species_margin=margin).rows():
+            if row["Final_Species"] != row["QIIME_Species"] and truth[row["ASV"]]:
                 verdicts[
                     name_key(row["BLAST_Top1_Species"])
                     in map(name_key, truth[row["ASV"]].split(";"))
                 ] += 1
-    assert verdicts[True] >= 34 and verdicts[False] == 0
+    assert verdicts[True] >= right and verdicts[False] == 0
 
 
 def test_moving_pictures_keeps_one_name_for_each_phylum(study):
@@ -226,3 +224,15 @@ def test_moving_pictures_keeps_one_name_for_each_phylum(study):
     assert names["Bacillota"] == {"Firmicutes"} and len(names) > 5
     assert all(len(spellings) == 1 for spellings in names.values())
     assert {row["Final_Phylum"] for row in evidence} == {row["QIIME_Phylum"] for row in evidence}
+
+
+def test_moving_pictures_collapses_as_before_at_every_resolved_rank(study):
+    evidence = list(evidence_of(*study(MOVING_PICTURES)[0]).rows())
+    assert sum(row["Changed"] == "True" for row in evidence) > 150
+    for level, rank in enumerate(RANKS[:-1], 1):
+        resolved = [row for row in evidence if row[f"QIIME_{rank}"]]
+        before, after = (
+            [row[column].split(";")[:level] for row in resolved]
+            for column in ("QIIME_Taxon_Original", "Final_Taxon")
+        )
+        assert before == after != []

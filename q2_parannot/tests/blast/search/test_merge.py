@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from q2_parannot.blast.search.merge import cut, gather_hits, merged
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.blast.search.plan import plan_search
-from q2_parannot.blast.search.shard import SHARD_SCHEMA, search_shard
+from q2_parannot.blast.search.shard import search_shard
+from q2_parannot.blast.search.table import SHARD_SCHEMA
 from q2_parannot.errors import InputError
 from q2_parannot.files.tables import batched
 from q2_parannot.tests.support import new_folder

@@ -216,3 +216,17 @@ def test_a_fraction_given_for_a_percentage_is_refused():
     assert SearchOptions(min_identity=0).settled(True, True).min_identity == 0
     with pytest.raises(InputError, match=r"identity is a percentage.*give 100\."):
         SearchOptions(min_identity=1).settled(True, True)
+
+
+def test_mismatches_at_a_subjects_ambiguity_codes_are_counted(dna, protein, tmp_path):
+    query = dna.query.path.read_text().split()[3]
+    subject = list(query)
+    admitting = {"A": "R", "C": "Y", "G": "S", "T": "W"}
+    subject[100], subject[200] = "N", admitting[query[200]]
+    subject[300] = "Y" if query[300] in "AG" else "R"
+    fasta = SequenceFile(write_fasta(tmp_path / "s.fa", [("s", "".join(subject))]), True)
+    hits = search(dna.query, make_database(fasta, new_folder(tmp_path)), tmp_path, min_identity=99)
+    assert rows(hits, ["mismatch", "ambiguous_matches"]) == [(3, 2)]
+    assert set(rows(search(protein.query, protein.built, tmp_path), ["ambiguous_matches"])) == {
+        (None,)
+    }

@@ -7,6 +7,7 @@ import tarfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.kofam import database as database_module
@@ -200,7 +201,7 @@ def test_fetching_retries_and_stays_in_its_folder(server, kofam_folder, database
     )
     server.failures = 1
     fetched = fetch_kofam(new_folder(tmp_path), "2024-10-01", server.url)
-    assert fetched.identity == database.identity | {"release": "2024-10-01"}
+    assert fetched.identity == replace(database.identity, release="2024-10-01")
     assert [path.rpartition("/")[2] for path in server.served] == [
         "ko_list.gz",
         "ko_list.gz",

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
-from q2_parannot.taxonomy.labels.label import Label, detect_style
-from q2_parannot.taxonomy.labels.names import GENUS, SPECIES, is_resolved
+from q2_parannot.taxonomy.labels.label import Label
+from q2_parannot.taxonomy.labels.names import GENUS, SPECIES, is_resolved, parse_species
+from q2_parannot.taxonomy.labels.style import detect_style
 from q2_parannot.taxonomy.labels.table import TaxonomyTable
 from q2_parannot.tests.taxonomy.support import unpacked
 
@@ -33,6 +34,15 @@ from q2_parannot.tests.taxonomy.support import unpacked
         "Ambiguous_taxa",
         "Bacillus",
         "Bacillus_g",
+        "Culex nr. pipiens",
+        "Aedes gr. communis BOLD:AAA1234",
+        "Candida aff. albicans",
+        "cf. Culex pipiens",
+        "Culex pipiens complex",
+        "Salix alba x Salix fragilis",
+        "Rhobonda gaurisanaDHJ04",
+        "Wolbachia endosymbiont of Culex",
+        "Escherichia phage T4",
         "Fungi_gen_Incertae_sedis",
     ],
 )
@@ -57,6 +67,22 @@ def test_placeholders_are_no_species(name):
 )
 def test_real_species(name):
     assert is_resolved(name, SPECIES)
+
+
+@pytest.mark.parametrize(
+    ("written", "species"),
+    [
+        ("hominis (ex Hitch et al. 2024)", "hominis"),
+        ("Shewanella arctica (ex Qoura et al. 2014) (nom. illeg.)", "Shewanella arctica"),
+        ("Triticum aestivum (bread wheat)", "Triticum aestivum"),
+        ("Bacillus_subtilis_subsp._spizizenii", "Bacillus subtilis"),
+        ("Escherichia coli K-12", "Escherichia coli"),
+        ("Escherichia coli_D", "Escherichia coli_D"),
+        ("Candidatus_Pelagibacter_ubique", "Candidatus_Pelagibacter ubique"),
+    ],
+)
+def test_a_species_is_its_binomial(written, species):
+    assert str(parse_species(written)) == species
 
 
 def test_gtdb_suffixes_are_real_genera():
@@ -84,7 +110,7 @@ def test_any_text_parses(text):
     label = Label.parse(text)
     assert label.text == text and len(label.names) == 7
     assert all(name in text for name in label.names)
-    assert (detect_style([label]) is None) == (not any(label.names))
+    assert (detect_style([label]) is None) == (not label.lineage)
 
 
 @pytest.mark.parametrize(

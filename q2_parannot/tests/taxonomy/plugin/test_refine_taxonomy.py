@@ -19,6 +19,11 @@ def taxonomy(labels, **columns):
     return Artifact.import_data("FeatureData[Taxonomy]", table)
 
 
+def counts(asvs):
+    table = biom.Table(np.array([[5], [7]]), asvs, ["sample"])
+    return Artifact.import_data("FeatureTable[Frequency]", table)
+
+
 @pytest.fixture(scope="module")
 def inputs(actions, tmp_path_factory):
     def imported(semantic_type, write, *format_):
@@ -79,19 +84,20 @@ def test_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys
         ),
         ({"taxonomy": taxonomy({"other": BACILLUS})}, "no ID in common"),
         ({"db": without_taxids}, "has no TaxIDs"),
+        ({"species_min_identity": 97.0}, "is looser than min_identity"),
+        ({"taxonomy": taxonomy({"asv1": "Eukaryota;TSAR"})}, "give it as genus_level"),
+        ({"table": counts(["asv1", "asv9"])}, "table's features, such as asv9"),
     ]:
         with pytest.raises(InputError, match=message):
             actions["refine_taxonomy"](**inputs | change)
-    assert "search shard" not in capsys.readouterr().err
+    assert "search asvs" not in capsys.readouterr().err
     actions["refine_taxonomy"](**inputs)
-    assert "search shard" in capsys.readouterr().err
+    assert "search asvs" in capsys.readouterr().err
 
 
 def test_on_the_command_line_through_to_a_collapsed_table(inputs, tmp_path):
-    table = biom.Table(np.array([[5], [7]]), ["asv1", "asv2"], ["sample"])
-    for name, artifact in (
-        inputs | {"table": Artifact.import_data("FeatureTable[Frequency]", table)}
-    ).items():
+    inputs = inputs | {"table": counts(["asv1", "asv2"])}
+    for name, artifact in inputs.items():
         artifact.save(str(tmp_path / f"{name}.qza"))
     qiime(
         "parannot refine-taxonomy --output-dir out",

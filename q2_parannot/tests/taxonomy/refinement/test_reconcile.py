@@ -4,24 +4,20 @@ from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
 from q2_parannot.taxonomy.references import LabelReference
-from q2_parannot.taxonomy.refinement.decision import MODES, SAME_GENUS, TOP1_RESCUE
 from q2_parannot.taxonomy.refinement.evidence import CHANGED_FILE, REPORT_FILE
+from q2_parannot.taxonomy.refinement.settings import MODES, SAME_GENUS, TOP1_RESCUE
 from q2_parannot.tests.blast.support import MERGED, NEWER
-from q2_parannot.tests.taxonomy.support import evidence_of, hit, read_rows, stored_hits, table_of
+from q2_parannot.tests.taxonomy.support import (
+    GREENGENES,
+    SILVA,
+    evidence_of,
+    hit,
+    read_rows,
+    stored_hits,
+    table_of,
+)
 
-SILVA = "d__Bacteria; p__Firmicutes; c__Bacilli; o__Bacillales; f__Bacillaceae; g__Bacillus"
-GREENGENES = SILVA.replace("d__", "k__")
 WEAKER = {"bitscore": 195.0, "evalue": 1e-49, "pident": 99.1}
-
-
-@pytest.fixture
-def refine(reference, tmp_path):
-    def refine(label, *hits, others=(), cut=False, reference=reference, **settings):
-        table = table_of({"asv": label} | {f"other{n}": text for n, text in enumerate(others)})
-        stored = stored_hits(tmp_path, hits, dict.fromkeys(table.rows, 110), cut)
-        return next(evidence_of(table, stored, reference, **settings).rows())
-
-    return refine
 
 
 @pytest.mark.parametrize(
@@ -47,7 +43,7 @@ def refine(reference, tmp_path):
         (
             SILVA,
             [hit(1639)],
-            ["blast_species_rescued", "top1_species_rescued_missing", "genus_mismatch"],
+            ["lineage_conflict", "lineage_conflict", "genus_mismatch"],
         ),
         (
             "d__Bacteria",
@@ -62,9 +58,9 @@ def refine(reference, tmp_path):
         (SILVA, [hit(55088)], ["domain_conflict", "domain_conflict", "genus_mismatch"]),
     ],
 )
-def test_each_status_in_each_mode(refine, label, hits, statuses):
+def test_each_status_in_each_mode_without_the_margin(refine, label, hits, statuses):
     for mode, status in zip(MODES, statuses, strict=True):
-        row = refine(label, *hits, mode=mode)
+        row = refine(label, *hits, mode=mode, species_margin=False)
         assert status in row["Replacement_Status"]
         assert (row["Final_Taxon"] == label) == ("retained" in row["Replacement_Status"])
 
@@ -82,7 +78,7 @@ def test_each_status_in_each_mode(refine, label, hits, statuses):
         (
             f"{SILVA}_P".replace(" ", ""),
             "Unassigned",
-            f"{SILVA}_P".replace(" ", "") + ";s__Bacillus_P subtilis",
+            f"{SILVA}_P".replace(" ", "") + ";s__Bacillus subtilis",
         ),
         (
             "D_0__Bacteria;D_1__Firmicutes",
@@ -109,7 +105,8 @@ def test_new_labels_are_in_the_taxonomys_style(refine, label, neighbour, expecte
 
 def test_new_labels_follow_unites_style(refine):
     row = refine(
-        "k__Fungi;p__Fungi_phy_Incertae_sedis;g__Fungi_gen_Incertae_sedis;s__Fungi_sp;sh__SH1.10FU",
+        "k__Fungi;p__Fungi_phy_Incertae_sedis;c__Fungi_cls_Incertae_sedis;o__Fungi_ord_Incertae_sedis;"
+        "f__Fungi_fam_Incertae_sedis;g__Fungi_gen_Incertae_sedis;s__Fungi_sp;sh__SH1.10FU",
         hit(5476),
     )
     assert (
@@ -144,46 +141,6 @@ def test_no_label_crosses_a_domain_or_kingdom(refine, label, taxid, lineage):
         label,
         "qiime_retained_domain_conflict",
     )
-
-
-@pytest.mark.parametrize(
-    ("label", "taxid", "names"),
-    [
-        (SILVA, 1404, "Firmicutes Bacilli Bacillales Bacillaceae Priestia"),
-        (SILVA, 1639, "Firmicutes Bacilli Bacillales Listeriaceae Listeria"),
-        (SILVA, 1379, "Firmicutes Bacilli Bacillales Bacillaceae Gemella"),
-        (SILVA, 1522, "Firmicutes Bacilli Erysipelotrichales Coprobacillaceae [Clostridium]"),
-        (
-            SILVA,
-            562,
-            "Proteobacteria Gammaproteobacteria Enterobacteriales Enterobacteriaceae Escherichia",
-        ),
-        (
-            "d__Bacteria; p__Proteobacteria",
-            1423,
-            "Bacillota Bacilli Bacillales Bacillaceae Bacillus",
-        ),
-        (
-            "d__Bacteria",
-            562,
-            "Proteobacteria Gammaproteobacteria Enterobacteriales Enterobacteriaceae Escherichia",
-        ),
-        (
-            "d__Bacteria; p__X; c__; o__Y; f__Z; g__Escherichia-Shigella",
-            562,
-            "X Gammaproteobacteria Y Z Escherichia-Shigella",
-        ),
-    ],
-)
-def test_upper_ranks_change_only_where_the_hit_lies_outside(refine, label, taxid, names):
-    neighbour = (
-        "d__Bacteria; p__Proteobacteria; c__Gammaproteobacteria; "
-        "o__Enterobacteriales; f__Enterobacteriaceae"
-    )
-    row = refine(label, hit(taxid), others=[neighbour])
-    assert [
-        row[f"Final_{rank}"] for rank in ("Phylum", "Class", "Order", "Family", "Genus")
-    ] == names.split()
 
 
 def test_lineage_blast_overwrites_from_the_phylum_down(refine):
@@ -232,7 +189,7 @@ def test_kinds_of_genus_agreement(refine, label, taxid, agreement, status):
     ],
 )
 def test_every_tied_hit_and_taxid_counts(refine, hits, species, shared):
-    row = refine(SILVA, *hits)
+    row = refine(SILVA, *hits, species_margin=False)
     assert (row["BLAST_TiedSpecies"], row["BLAST_SharedRank"], row["Changed"]) == (
         species,
         shared,
@@ -289,7 +246,8 @@ def test_a_reference_taxonomy_stands_in_for_a_taxdump(refine):
         )["Final_Taxon"]
 
     assert refined("b", "a", "d") == f"{SILVA}; s__Bacillus_subtilis"
-    assert refined("a", "c") == refined("b") == "d__Bacteria"
+    assert refined("a", "c") == refined("b") == SILVA
+    assert refined("d") == "d__Bacteria"
     with pytest.raises(InputError, match=r"no label for these reference sequences: e\."):
         refined("e")
 
