@@ -1,8 +1,8 @@
 """NCBI's taxonomy, offline: names, lineages and clades."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +52,17 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
     def _retired(self) -> pa.Table:
         return mapped(self.folder / RETIRED_FILE)
 
+    @cached_property
+    def _lineage_of_row(self) -> Callable[[int], tuple[Taxon, ...]]:
+        parents = self._taxa["parent"].to_numpy()
+
+        @lru_cache(2**16)  # relatives share most of their ancestors
+        def lineage(row: int) -> tuple[Taxon, ...]:
+            parent = int(parents[row])
+            return () if parent == row else (*lineage(parent), self._taxon(row))
+
+        return lineage
+
     def known(self, taxids: npt.ArrayLike) -> np.ndarray:
         """Mark the TaxIDs that are in this taxonomy."""
         return self._rows(taxids) != UNKNOWN
@@ -62,13 +73,8 @@ class Taxdump(StoredFolder[TaxdumpFacts]):
         The list is empty if the TaxID is deleted or unknown. The top rank is "domain" in dumps of
         any age, for viruses too.
         """
-        parents = self._taxa["parent"].to_numpy()
-        [row] = self._rows([taxid])
-        rows = []
-        while row != UNKNOWN and parents[row] != row:
-            rows.append(row)
-            row = parents[row]
-        return [self._taxon(row) for row in reversed(rows)]
+        [row] = self._rows([taxid]).tolist()
+        return [] if row == UNKNOWN else list(self._lineage_of_row(row))
 
     def names(self, taxids: npt.ArrayLike) -> tuple[pa.Array, pa.Array]:
         """Look up each TaxID's scientific name and common name, null where there is none."""

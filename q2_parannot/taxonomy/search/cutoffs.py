@@ -70,10 +70,14 @@ class Cutoffs:
         # BLAST rounds coverage to a whole percentage.
         return max(1, ceil(length * (ceil(self.min_coverage) - 0.5) / 100 - 1e-9))
 
-    def most_differences(self, length: int) -> int:
-        """Find the most columns that do not match in an admitted alignment."""
-        _, flaws = self._worst_cases(Query(length))
-        return int(flaws.max())
+    @property
+    def differences_per_letter(self) -> float:
+        """The most columns that do not match in an admitted alignment, per letter of the query."""
+        return 1 / self._lowest_identity - 1
+
+    @property
+    def _lowest_identity(self) -> float:
+        return max(self.min_identity - 0.0005, 10) / 100  # BLAST rounds to three decimals
 
     def longest_sure_word(self, query: Query) -> int:
         """Find the longest exact run that every admitted alignment of this query must have."""
@@ -129,7 +133,7 @@ class Cutoffs:
     def _worst_cases(self, query: Query) -> tuple[np.ndarray, np.ndarray]:
         """List each length of an admitted alignment, and the most flaws that it can hold."""
         shortest = self.shortest_span(query.length)
-        identity = max(self.min_identity - 0.0005, 10) / 100  # BLAST rounds to three decimals
+        identity = self._lowest_identity
         columns = np.arange(shortest, max(shortest, int(query.length / identity)) + 1)
         return columns, np.floor(columns * (1 - identity) + 1e-9) + query.ambiguous
 

@@ -20,6 +20,7 @@ from .cutoffs import FORGIVEN_CODES, Cutoffs
 PIECE = 8
 _WORDS = 4**PIECE
 _UNREADABLE = _WORDS  # stands for a piece with an ambiguous letter, which counts as found
+_PART_PIECES = 2 * (PIECE - 1) / PIECE  # what an alignment can span beyond its whole pieces
 _FOUND, _FOUND_NEAR_CODE = 1, 2
 _BLOCK_RECORDS, _BLOCK_BYTES = 2048, 1 << 20
 # Long records, such as genomes, hold most pieces by chance; and every task reads all records.
@@ -35,8 +36,13 @@ class _Probe(NamedTuple):
     """What a reference must hold of one ASV."""
 
     strands: np.ndarray  # the words of the pieces of both
-    window: int  # of so many consecutive pieces
-    needed: int  # so many must be found
+    window: int  # the fewest whole pieces that an alignment spans
+    rate: float  # the most differences that it has for each piece's worth of letters
+
+    @property
+    def needed(self) -> int:
+        """The fewest pieces that it leaves intact."""
+        return self.window - int(self.rate * (self.window + _PART_PIECES))
 
 
 class Chosen(NamedTuple):
@@ -63,7 +69,7 @@ def choose_references(
     row_of[words] = range(len(words))
     probes = [probe._replace(strands=row_of[probe.strands]) for probe in probes]
     # From any place in an alignment, an intact piece is at most so many letters away.
-    reach = PIECE * (2 + max((probe.window - probe.needed for probe in probes), default=0))
+    reach = PIECE * (2 + int(cutoffs.differences_per_letter * max(map(len, asvs), default=0)))
 
     nothing, everything = np.empty(0, np.int32), np.arange(first, end, dtype=np.int32)
     chosen = [[Chosen(nothing, nothing)] for _ in probes]
@@ -84,14 +90,11 @@ def _probe(asv: bytes, cutoffs: Cutoffs) -> _Probe:
     whole = len(asv) // PIECE * PIECE
     letters = np.frombuffer(asv[:whole] + asv[::-1].translate(_COMPLEMENT)[:whole], np.uint8)
     words = _DIGITS[letters].reshape(2, whole // PIECE, PIECE) @ _PLACE_VALUES
-    window, needed = _demands(len(asv), cutoffs)
-    return _Probe(np.where(words < 0, _UNREADABLE, words), window, needed)
-
-
-@cache
-def _demands(length: int, cutoffs: Cutoffs) -> tuple[int, int]:
-    window = (cutoffs.shortest_span(length) + 1) // PIECE - 1
-    return window, window - cutoffs.most_differences(length)
+    return _Probe(
+        strands=np.where(words < 0, _UNREADABLE, words),
+        window=max(0, (cutoffs.shortest_span(len(asv)) + 1) // PIECE - 1),
+        rate=PIECE * cutoffs.differences_per_letter,
+    )
 
 
 def _words_in(records: PackedRecords, row_of: np.ndarray, rows: int, reach: int) -> np.ndarray:
@@ -147,7 +150,7 @@ def _changes(pattern: int) -> np.ndarray:
 
 
 def _passing(found: np.ndarray, probe: _Probe, first: int) -> Chosen | None:
-    """Find the records that have enough pieces within one window, on either strand."""
+    """Find the records that lack few enough of some run of pieces, on either strand."""
     pieces = found[probe.strands]  # by strand, piece and record
     # A quick first test, of all the pieces. Those near a code count twice, which loses nothing.
     totals = pieces.sum(axis=1, dtype=np.min_scalar_type(_FOUND_NEAR_CODE * pieces.shape[1]))
@@ -155,10 +158,13 @@ def _passing(found: np.ndarray, probe: _Probe, first: int) -> Chosen | None:
     if not len(hopeful):
         return None
     pieces = pieces[:, :, hopeful]
-    so_far = (pieces > 0).cumsum(axis=1, dtype=np.int32)
-    in_windows = so_far[:, probe.window - 1 :].copy()
-    in_windows[:, 1:] -= so_far[:, : -probe.window]
-    passes = in_windows.max(axis=1) >= probe.needed  # by strand and record
+    # Each piece earns its share of differences, and a missing one spends one. The best run ends
+    # at some piece, and begins at the lowest balance that is a window or more before it.
+    balance = np.zeros((2, pieces.shape[1] + 1, len(hopeful)))
+    np.cumsum(probe.rate - (pieces == 0), axis=1, out=balance[:, 1:])
+    lowest = np.minimum.accumulate(balance[:, : -probe.window], axis=1)
+    best_run = (balance[:, probe.window :] - lowest).max(axis=1)
+    passes = best_run >= -probe.rate * _PART_PIECES  # by strand and record
     near_code = passes & (pieces.max(axis=1) == _FOUND_NEAR_CODE)
     numbers = (first + hopeful).astype(np.int32)
     return Chosen(numbers[passes.any(axis=0)], numbers[near_code.any(axis=0)])

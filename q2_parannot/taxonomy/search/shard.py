@@ -27,7 +27,7 @@ from .screen import can_screen, choose_references
 # Each ASV is searched at the longest of these that is safe for it, whatever its neighbours.
 _WORD_SIZES = (11, 14, 18, 24, 32, 40, 50, 64, 76, 90)
 # Comparing a pair costs about the square of the ASV's length in words. Starting blastn costs this.
-_START_COST = 140_000
+_START_COST = 300_000
 
 
 class _Group(NamedTuple):

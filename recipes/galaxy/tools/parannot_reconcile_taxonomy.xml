@@ -39,6 +39,18 @@ qiime parannot reconcile-taxonomy
 #if str($species_max_evalue) not in ('', 'None')
 --p-species-max-evalue=${quote(str($species_max_evalue))}
 #end if
+#if str($species_margin) == 'yes'
+--p-species-margin
+#end if
+#if str($species_margin) == 'no'
+--p-no-species-margin
+#end if
+#if str($genus_level) not in ('', 'None')
+--p-genus-level=${quote(str($genus_level))}
+#end if
+#if str($reference_genus_level) not in ('', 'None')
+--p-reference-genus-level=${quote(str($reference_genus_level))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
@@ -59,16 +71,22 @@ qiime parannot reconcile-taxonomy
       <option value="species_missing_top1_rescue">species_missing_top1_rescue</option>
       <option value="same_genus_only">same_genus_only</option>
     </param>
-    <param name="lineage" type="select" label="lineage" help="'original' keeps the taxonomy's own names above the genus, unless the hit lies outside them. 'blast' takes the hit's from the phylum down, which can put one phylum under two names." optional="false">
+    <param name="lineage" type="select" label="lineage" help="'original' keeps every name above the species, and only adds to a label that the hit does not contradict. 'blast' takes the hit's from the phylum down, which can put one phylum under two names." optional="false">
       <option value="original" selected="true">original</option>
       <option value="blast">blast</option>
     </param>
     <param name="min_identity" type="float" label="min-identity" help="Lowest percent identity of a candidate hit. Lowering it slows the search." value="99.0" min="0" max="100" optional="false" />
     <param name="min_coverage" type="float" label="min-coverage" help="Lowest percentage of the ASV that a candidate's alignment must cover." value="80.0" min="0" max="100" optional="false" />
     <param name="max_evalue" type="float" label="max-evalue" help="Highest E-value of a candidate hit." value="1e-10" min="0" optional="false" />
-    <param name="species_min_identity" type="float" label="species-min-identity" help="Lowest percent identity at which the best candidate names a species." value="99.0" min="0" max="100" optional="false" />
-    <param name="species_min_coverage" type="float" label="species-min-coverage" help="Lowest percent coverage at which the best candidate names a species." value="99.0" min="0" max="100" optional="false" />
-    <param name="species_max_evalue" type="float" label="species-max-evalue" help="Highest E-value at which the best candidate names a species." value="1e-10" min="0" optional="false" />
+    <param name="species_min_identity" type="float" label="species-min-identity" help="Lowest percent identity at which the best candidate names a species. Unless given: 99, or the candidates' cutoff if that is stricter." min="0" max="100" optional="true" />
+    <param name="species_min_coverage" type="float" label="species-min-coverage" help="Lowest percent coverage at which the best candidate names a species. Unless given: 99, or the candidates' cutoff if that is stricter." min="0" max="100" optional="true" />
+    <param name="species_max_evalue" type="float" label="species-max-evalue" help="Highest E-value at which the best candidate names a species. Unless given: 1e-10, or the candidates' cutoff if that is stricter." min="0" optional="true" />
+    <param name="species_margin" type="select" label="species-margin" help="Name a species only if it differs in at most 0.5% of the ASV's letters, and every other species in over twice as many; otherwise fill a genus that all close hits share. If off, only QIIME_blast's cutoffs apply, which name more species and more wrong ones." optional="false">
+      <option value="yes" selected="true">yes</option>
+      <option value="no">no</option>
+    </param>
+    <param name="genus_level" type="integer" label="genus-level" help="For labels without rank prefixes: which level is the genus, counting from 1. The species is the next. Needed only where the labels do not show it." min="1" optional="true" />
+    <param name="reference_genus_level" type="integer" label="reference-genus-level" help="The same, for the reference taxonomy." min="1" optional="true" />
   </inputs>
   <outputs>
     <data name="refined_taxonomy" format="qza" label="${tool.name} on ${on_string}: refined_taxonomy" from_work_dir="out/refined_taxonomy.qza" />

@@ -8,11 +8,17 @@
 #from shlex import quote
 qiime parannot summarize-refinement
 --i-evidence ${quote(str($evidence))}
+#if $table
+--i-table ${quote(str($table))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
     <param name="evidence" type="data" label="evidence" help="The evidence and the decision for every ASV. An artifact of type ParannotTaxonomyEvidence." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotTaxonomyEvidence" />
+    </param>
+    <param name="table" type="data" label="table" help="The ASVs' counts. The summary then gives shares of reads, and lists the commonest first. An artifact of type FeatureTable[Frequency]." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureTable[Frequency]" />
     </param>
   </inputs>
   <outputs>
@@ -30,7 +36,7 @@ qiime parannot summarize-refinement
       </output>
     </test>
   </tests>
-  <help>Show resolution by rank before and after, the decisions, and each ASV's evidence.</help>
+  <help>Show resolution by rank before and after, what changed in each label, and the evidence.</help>
   <citations>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>

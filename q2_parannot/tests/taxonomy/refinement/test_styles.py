@@ -49,7 +49,7 @@ def against(label):
 def test_a_study_in_each_style(refine, genus, species, lineage):
     other = genus + species.replace("albicans", "auris")
     row = refine(genus, hit(CANDIDA), others=[other], lineage=lineage)
-    assert row["Final_Taxon"].endswith(genus[-7:] + species)
+    assert row["Final_Taxon"].endswith(species) and "Candida" in row["Final_Taxon"].split(";")[-2]
     assert row["Final_Taxon"].count(";") == other.count(";")
     assert lineage == "blast" or row["Final_Taxon"] == genus + species
     assert refine(other, hit(CANDIDA))["Replacement_Status"] == "qiime_retained_resolved_species"
