@@ -143,7 +143,7 @@ def _register_refinement(plugin: Plugin) -> None:
             **blast.GRID,
             "chunk_size": Field(
                 COUNT,
-                "Most ASVs in one task. Unless given: about 1,000, or fewer if they are long.",
+                "Most ASVs in one task. Unless given: 1,500, or fewer if they are long.",
             ),
             "threads": THREADS,
         },
