@@ -32,7 +32,7 @@ def run(data: Path, scratch: Path) -> None:
     unpack(data / "taxonomy/taxdump.tar.gz", dump := new_folder(scratch), lambda n: ".dmp" in n)
     start_table(
         f"Refining {ASVS:,} amplicons against {len(copies):,} references",
-        *("Amplicons", "Hits", "Seconds", "Peak MiB", "Of blastn"),
+        *("Amplicons", "Hits", "Seconds", "Peak MiB", "Of blastn, at most"),
     )
     for region in ("V4", "V3-V4"):
         cuts = filter(None, map(REGIONS[region].search, sequences.values()))

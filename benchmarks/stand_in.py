@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from q2_parannot.files.delimited import read_columns
 from q2_parannot.files.download import unpack
 from q2_parannot.files.scratch import scratch_folder
-from q2_parannot.files.text import read_columns
 
 from .families import build_families
 

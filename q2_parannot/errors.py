@@ -1,5 +1,6 @@
 """How the plugin tells users what is wrong."""
 
+import logging
 from collections.abc import Iterable
 
 
@@ -33,3 +34,12 @@ def first_few(names: Iterable[object], shown: int = 5) -> str:
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - shown:,} more" if len(texts) > shown else ""
     return ", ".join(texts[:shown]) + rest
+
+
+def caution(message: str) -> str:
+    """Warn of something that a result's user should know, and return it for the manifest.
+
+    A warning alone can be missed, so reports show those of the manifest at their top.
+    """
+    logging.getLogger(__name__).warning(message)
+    return message

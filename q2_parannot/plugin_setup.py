@@ -5,6 +5,7 @@ from qiime2.plugin import Plugin
 from . import __version__
 from .blast.plugin import registration as blast
 from .framework.formats import ParannotTSV
+from .framework.visible_warnings import forward_warnings
 from .functions.plugin import registration as functions
 from .genes.plugin import registration as genes
 from .ko.plugin import registration as ko
@@ -20,6 +21,7 @@ plugin = Plugin(
     description="KEGG Orthology annotation, BLAST searches, taxonomy refinement and shotgun "
     "profiling, in parallel on a laptop or a cluster.",
 )
+forward_warnings()
 plugin.register_formats(ParannotTSV)
 genes.register(plugin)
 ko.register(plugin)

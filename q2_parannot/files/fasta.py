@@ -10,6 +10,7 @@ from .text import read_lines
 
 NUCLEOTIDES = b"ACGTUNRYSWKMBDHV"
 AMINO_ACIDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ*"
+LONGEST_RECORD = 300_000_000  # letters; the longest human chromosome has 248 million
 
 
 class Record(NamedTuple):
@@ -25,34 +26,34 @@ class Record(NamedTuple):
         """Make an error that names the file and this record, for the caller to raise."""
         return InputError(f"{path}, record {self.number} ({self.id[:80]}): {problem}")
 
-    def check_letters(self, path: Path, allowed: bytes, alphabet: str) -> None:
-        """Refuse any letter that is not `allowed`. `alphabet` is a phrase like "a nucleotide"."""
-        if strays := self.sequence.translate(None, allowed):
+    def check_letters(self, path: Path, nucleotide: bool, also: bytes = b"") -> None:
+        """Refuse any letter that is not of the molecule's alphabet, nor one of `also`."""
+        allowed, alphabet = (
+            (NUCLEOTIDES, "a nucleotide") if nucleotide else (AMINO_ACIDS, "an amino acid")
+        )
+        if strays := self.sequence.translate(None, allowed + also):
             letter = strays.decode(errors="replace")[0]
             position = self.sequence.index(strays[:1]) + 1
             raise self.error(
                 path,
                 f"{letter!r} at position {position} is not {alphabet}. "
-                "Remove gaps, digits and other symbols from the sequence.",
+                "Remove it, and any other stray symbols, from the sequence.",
             )
 
 
 def read_fasta(path: Path, stop_after: int | None = None) -> Iterator[Record]:
-    """Stream a file's records.
+    """Stream a file's records, empty ones too.
 
     A record of more than `stop_after` letters comes cut short and ends the stream, so that a
-    caller can refuse a chromosome without reading it.
+    caller can refuse a chromosome without reading it. One past LONGEST_RECORD is refused here.
     """
     number, header, length = 0, "", 0
     pieces: list[bytes] = []
 
     def finished() -> Record:
-        record = Record(number, header, b"".join(pieces).upper())
-        if not record.sequence:
-            raise record.error(path, "there is no sequence. Remove the record.")
-        return record
+        return Record(number, header, b"".join(pieces).upper())
 
-    for line_number, line in read_lines(path):
+    for line_number, line in read_lines(path, LONGEST_RECORD):
         line = line.lstrip("\ufeff \t")  # joined files keep their byte-order marks
         if line.startswith(">"):
             if number:
@@ -65,6 +66,9 @@ def read_fasta(path: Path, stop_after: int | None = None) -> Iterator[Record]:
             length += len(pieces[-1])
             if stop_after is not None and length > stop_after:
                 break
+            if length > LONGEST_RECORD:
+                problem = f"it is over the limit of {LONGEST_RECORD:,} letters. Cut it in pieces."
+                raise Record(number, header, b"").error(path, problem)
         elif line:
             raise InputError(
                 f"{path}, line {line_number}: found {line[:40]!r} before any '>' header. "
@@ -80,13 +84,12 @@ class SequenceFile(NamedTuple):
     path: Path
     nucleotide: bool
 
-    def records(self, stop_after: int | None = None) -> Iterator[Record]:
-        """Stream the records as `read_fasta` does, checking every letter."""
-        for record in read_fasta(self.path, stop_after):
-            if self.nucleotide:
-                record.check_letters(self.path, NUCLEOTIDES, "a nucleotide")
-            else:
-                record.check_letters(self.path, AMINO_ACIDS, "an amino acid")
+    def records(self) -> Iterator[Record]:
+        """Stream the records, refusing an empty one and checking every letter."""
+        for record in read_fasta(self.path):
+            if not record.sequence:
+                raise record.error(self.path, "there is no sequence. Remove the record.")
+            record.check_letters(self.path, self.nucleotide)
             yield record
 
 

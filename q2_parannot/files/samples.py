@@ -1,10 +1,40 @@
-"""Samples that are named after their files."""
+"""Sample IDs, and samples that are named after their files."""
 
+import os
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
 from q2_parannot.errors import InputError
+
+# QIIME 2 takes these for the heading of a Metadata file's first column.
+_HEADINGS = r"(?i:id|(sample|feature)[ -]?id)|sample_name"
+_LONGEST_ID = 200  # bytes, which leaves room for the endings of a file's name
+
+
+def check_sample_id(name: str, in_manifest: bool = False) -> None:
+    """Refuse an ID that Metadata, a file's name or, if asked, a manifest of reads would not keep.
+
+    Raises:
+        ValueError: Its message is a clause, for the caller to say where the ID stands.
+    """
+    for is_flawed, flaw in [
+        (not name, "is empty"),
+        (name != name.strip(), "starts or ends with a space"),
+        (name.startswith("#"), "starts with '#', which marks a comment for QIIME 2"),
+        (name.startswith("."), "starts with '.', which hides a file"),
+        (re.fullmatch(_HEADINGS, name), "is one that QIIME 2 keeps for a column's heading"),
+        ("/" in name, "has a '/', which a file's name cannot"),
+        (re.search(r"[\x00-\x1f]", name), "has a tab or another control character"),
+        (len(os.fsencode(name)) > _LONGEST_ID, f"is over {_LONGEST_ID} bytes long"),
+        (
+            in_manifest and re.search('[,"]', name),
+            "has a comma or a quote, which breaks a manifest",
+        ),
+    ]:
+        if is_flawed:
+            raise ValueError(f"the sample ID {name[:80]!r} {flaw}")
 
 
 def check_distinct(samples: Iterable[tuple]) -> None:

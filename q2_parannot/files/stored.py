@@ -10,6 +10,7 @@ import msgspec
 from q2_parannot import __version__
 from q2_parannot.errors import InputError, first_few
 
+from .checksums import checksum
 from .migration import Migration, migrated
 
 MANIFEST = "manifest.json"
@@ -26,6 +27,7 @@ class _Envelope(Facts):
     version: int
     written_by: str
     files: dict[str, int]  # their sizes
+    xxh3: dict[str, str] = {}  # their checksums, which release 0.1 did not record
 
 
 OwnFacts = TypeVar("OwnFacts", bound=Facts)
@@ -55,7 +57,12 @@ class StoredFolder(Generic[OwnFacts]):
     def __init__(self, folder: Path) -> None:
         manifest, envelope = self._read_manifest(folder)
         found = _file_sizes(folder)
-        if damaged := [name for name, size in envelope.files.items() if found.get(name) != size]:
+        if damaged := [
+            name
+            for name, size in envelope.files.items()
+            if found.get(name) != size
+            or (name in envelope.xxh3 and checksum(folder / name) != envelope.xxh3[name])
+        ]:
             raise InputError(
                 f"{folder} is damaged. These files are missing or changed: {first_few(damaged)}. "
                 "Use an intact copy, or make it again."
@@ -78,12 +85,14 @@ class StoredFolder(Generic[OwnFacts]):
 
         It comes last, so that only a complete folder has one.
         """
+        sizes = _file_sizes(folder)
         manifest = {
             "format": cls.FORMAT,
             "version": cls.VERSION,
             "written_by": f"q2-parannot {__version__}",
             **msgspec.to_builtins(facts),
-            "files": _file_sizes(folder),
+            "files": sizes,
+            "xxh3": {name: checksum(folder / name) for name in sizes},
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls(folder)

@@ -1,8 +1,8 @@
 """Streaming tables to and from Parquet, Arrow and text files."""
 
 import csv
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -56,10 +56,22 @@ def mapped(path: Path) -> pa.Table:
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
+def headed_rows(parquet: Path) -> Iterator[Sequence]:
+    """Yield the names of a Parquet file's columns, and then its rows."""
+    yield pq.read_schema(parquet).names
+    for table in row_groups(parquet):
+        yield from rows_of(table)
+
+
 def write_tsv(parquet: Path, target: Path) -> None:
     """Write a Parquet file as tab-separated text with a header. Missing values are empty."""
-    rows = (row for table in row_groups(parquet) for row in rows_of(table))
-    write_rows(target, chain([pq.read_schema(parquet).names], rows))
+    write_rows(target, headed_rows(parquet))
+
+
+def read_rows(path: Path) -> Iterator[list[str]]:
+    """Read back what `write_rows` wrote."""
+    with path.open(encoding="utf-8", newline="") as file:
+        yield from csv.reader(file, dialect="excel-tab")
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:

@@ -1,15 +1,20 @@
 """KO tables from anywhere, as modules and pathways take them."""
 
-import logging
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from q2_parannot.abundances import Abundances
-from q2_parannot.errors import InputError, first_few
+from q2_parannot.errors import InputError, caution, first_few
 
 from .quantify import UNANNOTATED
+from .regroup import regroup
 
-logger = logging.getLogger(__name__)
+_KO = r"(?:ko:)?K\d{5}(?!\d)\*?"  # SqueezeMeta stars a best hit
+_LEADING_KOS = re.compile(rf"{_KO}(?:[\s,;|]+{_KO})*", re.IGNORECASE)
+# What HUMAnN, SqueezeMeta and eggNOG-mapper call all that has no KO.
+_REMAINDERS = {"unmapped", "reads_unmapped", "ungrouped", "unintegrated", "unclassified", "-"}
 
 
 class Assessable(NamedTuple):
@@ -19,24 +24,43 @@ class Assessable(NamedTuple):
     stamp: str
 
 
-def ko_names(table: Abundances) -> list[str]:
-    """List the table's features, with "ko:k00001" and "K00001: adh" spelt K00001.
+def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
+    """Give a table one row for each KO, and word any caution about it.
 
-    Other features keep their names. A table that has such features and no KO, or that divides KOs
-    among taxa, is refused.
+    "ko:k00001" and "K00001: adh" are K00001. A row of several KOs is split evenly among them. Rows
+    such as "K00001|taxon" count only if the table lacks their total. Other tools' rows for what has
+    no KO are dropped; any other feature keeps its name, as a custom profile's does.
     """
-    matches = [re.match(r"(?i:ko:)?([Kk]\d{5})(?!\d)", name.strip()) for name in table.features]
-    named = list(zip(matches, table.features, strict=True))
-    if strata := [name for match, name in named if match and "|" in name]:
+    parts = [_names_and_stratum(feature.strip()) for feature in table.features]
+    totals = {names for names, stratum in parts if not stratum}
+    links = [
+        (row, name)
+        for row, (names, stratum) in enumerate(parts)
+        for name in names
+        if not (stratum and names in totals) and name.lower() not in _REMAINDERS
+    ]
+    names = {name for _, name in links} - {UNANNOTATED}
+    others = sorted(name for name in names if not re.fullmatch(r"K\d{5}", name))
+    if others and len(others) == len(names):
         raise InputError(
-            f"The table divides KOs among taxa, as in {first_few(strata, 3)}. Give one with a "
-            "single row for each KO."
+            f"The table's features are not KOs like K00001: {first_few(others, 3)}. Give a "
+            "table from annotate-kos, quantify-kos or profile-functions."
         )
-    if others := [name for match, name in named if not match and name != UNANNOTATED]:
-        if not any(matches):
-            raise InputError(
-                f"The table's features are not KOs like K00001: {first_few(others, 3)}. Give a "
-                "table from annotate-kos, quantify-kos or profile-functions."
-            )
-        logger.warning(f"These features are not KOs, and match nothing: {first_few(others)}.")
-    return [match[1].upper() if match else name for match, name in named]
+    if hidden := [name for name in others if re.search(r"\bK\d{5}\b", name)]:
+        raise InputError(
+            f"These features have a KO after other text: {first_few(hidden, 3)}. Start each name "
+            "with its KO."
+        )
+    rows = np.array([row for row, _ in links], int)
+    kos = regroup(table, rows, [name for _, name in links], split=True, whole=False)
+    message = f"These features are not KOs, and match nothing: {first_few(others)}."
+    return kos, [caution(message)] if others else []
+
+
+def _names_and_stratum(feature: str) -> tuple[tuple[str, ...], str]:
+    """Split a feature into its KOs, or else its name, and any taxon that follows a bar."""
+    if leading := _LEADING_KOS.match(feature):
+        kos = set(re.findall(r"K\d{5}", leading[0].upper()))
+        return tuple(sorted(kos)), feature[leading.end() :].partition("|")[2]
+    name, _, stratum = feature.partition("|")
+    return (name,), stratum

@@ -9,7 +9,7 @@ from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
 
 from .kegg.files import Membership
-from .ko_tables import ko_names
+from .ko_tables import by_ko
 from .quantify import UNANNOTATED
 from .regroup import regroup
 
@@ -37,15 +37,16 @@ def collapse(
         pathways_of[member.KO].add(member.pathway)
         levels = (member.category, member.subcategory, member.name)
         lineages.setdefault(member.pathway, "; ".join(text.replace(";", ",") for text in levels))
+    kos, _ = by_ko(table)
     links = [
         (row, pathway)
-        for row, ko in enumerate(ko_names(table))
+        for row, ko in enumerate(kos.features)
         for pathway in sorted(pathways_of[ko]) or [NO_PATHWAY]
     ]
     rows, pathways = np.array([row for row, _ in links], int), [name for _, name in links]
     # A table of shares is whole only if each sample has one KO, and must not be rounded then.
     are_counts = table.is_whole and table.totals().max(initial=0) > 1
-    collapsed = regroup(table, rows, pathways, multi_pathway == "split", are_counts)
+    collapsed = regroup(kos, rows, pathways, multi_pathway == "split", are_counts)
     return collapsed, {name: lineages[name] for name in collapsed.features}
 
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.ko.assignments import KOAssignments
 from q2_parannot.ko.kofam.database import KofamIdentity
@@ -32,11 +33,20 @@ class KOStatsFacts(Facts):
     rule: Rule
 
 
+def _add_columns_for_the_rest(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add two columns of zeros: version 1 was written only if every row had been searched."""
+    stats = pq.read_table(old / STATS_FILE)
+    for name in ("not_searched", "outside_genes"):
+        stats = stats.append_column(name, [np.zeros(len(stats))])
+    pq.write_table(stats, new / STATS_FILE)
+
+
 class KOStats(StoredFolder[KOStatsFacts]):
     """How much of each sample has a KO."""
 
     FORMAT = "ko-stats"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _add_columns_for_the_rest}
 
     @property
     def stats(self) -> pa.Table:
@@ -51,11 +61,23 @@ class AnnotatedGenes:
     """
 
     def __init__(self, table: Abundances, assignments: KOAssignments, multi_ko: str) -> None:
-        self._table = table = table.observed()
+        # htseq-count lists the reads that it gave to no gene as "__no_feature" and the like.
+        is_gene = np.array([not name.startswith("__") for name in table.features], bool)
+        self._outside_genes = table.subset(~is_gene).totals()
+        table = table.subset(is_gene).observed()
+        ids = pa.array(table.features, pa.string())
+        records = _records_of(ids, assignments)
+        lengths = 3 * np.append(assignments.protein_lengths, 0)[records]
+        self._not_searched = table.subset(lengths == 0).totals()
+        self._table = table.subset(lengths > 0)
+        self._ids, self._lengths = pc.filter(ids, lengths > 0), lengths[lengths > 0]
+        if len(unsearched := pc.filter(ids, lengths == 0)):
+            logger.warning(
+                f"{len(unsearched):,} of the table's {len(ids):,} genes were not searched, such as "
+                f"{first_few(unsearched[:3])}. They count only in the statistics."
+            )
         self._assignments = assignments
         self._multi_ko = multi_ko
-        self._ids = pa.array(table.features, pa.string())
-        self._lengths = 3 * assignments.protein_lengths[_records_of(self._ids, assignments)]
 
         calls = _calls_of(self._ids, assignments)
         self._ko_counts = np.bincount(calls["row"].to_numpy(), minlength=len(self._ids))
@@ -104,22 +126,22 @@ class AnnotatedGenes:
 
     def write_stats(self, folder: Path) -> KOStats:
         """Store how much of each sample is on genes with a KO, with none, and with several."""
-        total = self._table.totals()
+        searched = self._table.totals()
+        total = searched + self._not_searched
         unannotated = self._table.subset(self._ko_counts == 0).totals()
         several = self._table.subset(self._ko_counts > 1).totals()
         share = np.divide(unannotated, total, out=np.zeros(len(total)), where=total > 0)
         stats = {
             "sample_id": pa.array(self._table.samples, pa.string()),
             "total": total,
-            "annotated": total - unannotated,
+            "annotated": searched - unannotated,
             "unannotated": unannotated,
             "unannotated_share": pa.array(share, mask=total == 0),
             "on_genes_with_several_kos": several,
+            "not_searched": self._not_searched,
+            "outside_genes": self._outside_genes,
         }
         pq.write_table(pa.table(stats), folder / STATS_FILE)
-        if total.any():
-            lost = unannotated.sum() / total.sum()
-            logger.warning(f"Genes without a KO hold {lost:.1%} of the table's total.")
         assigned = self._assignments.facts
         return KOStats.finish(
             folder, KOStatsFacts(self._multi_ko, assigned.database, assigned.rule)
@@ -131,9 +153,10 @@ class AnnotatedGenes:
 
 
 def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
-    """Find, for each ID, the number of a record that has it.
+    """Find, for each ID, the number of a record that has it, or -1.
 
-    An ID that was not annotated, or that names several different sequences, is refused.
+    Raises:
+        InputError: Under half of the IDs have a record, or one names several different sequences.
     """
     schema = pa.schema({"sequence_id": pa.string(), "sequence_hash": pa.string()})
     records = pa.Table.from_batches(
@@ -143,7 +166,7 @@ def _records_of(ids: pa.Array, assignments: KOAssignments) -> np.ndarray:
     known = np.flatnonzero(rows >= 0)
     record_of = np.full(len(ids), -1)
     record_of[rows[known]] = known
-    if len(unknown := pc.filter(ids, record_of < 0)):
+    if len(unknown := pc.filter(ids, record_of < 0)) > len(ids) / 2:
         raise InputError(
             f"{len(unknown):,} of the table's {len(ids):,} genes were not among the annotated "
             f"sequences, such as {first_few(unknown[:3])}. Those have IDs such as "

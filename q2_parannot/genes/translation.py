@@ -1,6 +1,7 @@
 """Translating genes into proteins."""
 
 from collections.abc import Callable
+from functools import cache
 
 from q2_parannot.errors import InputError
 from q2_parannot.lazy import easel
@@ -8,6 +9,7 @@ from q2_parannot.lazy import easel
 GENETIC_CODES = (1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 25)
 
 
+@cache
 def translator(genetic_code: int) -> Callable[[bytes], bytes]:
     """Make a function that translates a gene with one of NCBI's genetic codes.
 

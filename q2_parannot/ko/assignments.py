@@ -46,7 +46,7 @@ ASSIGNMENTS_SCHEMA = pa.schema(
 )
 
 
-class AssignedSample(SampleFacts):
+class AssignedSample(SampleFacts, kw_only=True):
     annotated_records: int
     calls: int
 

@@ -1,26 +1,22 @@
 """A gene catalogue: SOAPMetaS's reference matrix and, if there is one, its species list."""
 
 import hashlib
-import logging
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.errors import InputError, first_few
+from q2_parannot.errors import InputError, caution, first_few
 from q2_parannot.files.folders import only_file
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, repeated_values, rows_of, write_mappable
-from q2_parannot.files.text import read_table
 
-NO_SPECIES = "s__unclassed"
+from .catalog_files import NO_SPECIES, read_genome_lengths, read_matrix
+
 _GENES_FILE = "genes.arrow"
 _SPECIES_FILE = "species.parquet"
 _GENES = pa.schema({"name": pa.string(), "length": pa.int64(), "species": pa.string()})
-
-logger = logging.getLogger(__name__)
 
 
 class CatalogIdentity(Facts):
@@ -33,6 +29,7 @@ class CatalogIdentity(Facts):
 
 class CatalogFacts(Facts):
     database: CatalogIdentity
+    cautions: list[str] = []
 
 
 class GeneCatalog(StoredFolder[CatalogFacts]):
@@ -54,22 +51,14 @@ class GeneCatalog(StoredFolder[CatalogFacts]):
 
 def import_catalog(source: Path, folder: Path) -> GeneCatalog:
     """Check the *.matrix in `source`, and any *.list of species, and store them in `folder`."""
-    matrix = only_file(source, "*.matrix")
+    matrix = only_file(source, "*.matrix", "*.matrix.*")
     if matrix is None:
         raise InputError(
             f"{source} has no reference matrix, whose name must end in .matrix. Add or rename that "
             "file."
         )
-
-    def genes() -> Iterator[tuple[str, int, str]]:
-        for fields in _data_rows(matrix, length_column=2, layout="number, name, length, species"):
-            # The manual puts GC before the species, and the examples after it.
-            species = next(
-                (text for text in fields[3:5] if text and not _is_number(text)), NO_SPECIES
-            )
-            yield fields[1], int(fields[2]), species
-
-    return write_catalog(folder, genes(), matrix, only_file(source, "*.list"))
+    species_list = only_file(source, "*.list", "*.list.*", "*species*list*")
+    return write_catalog(folder, read_matrix(matrix), matrix, species_list)
 
 
 def write_catalog(
@@ -117,44 +106,22 @@ def write_catalog(
     digest.update(repr(lengths).encode())
     species_lengths = "listed" if species_list else "summed genes"
     identity = CatalogIdentity(len(table), species_lengths, digest.hexdigest())
-    return GeneCatalog.finish(folder, CatalogFacts(identity))
+    facts = CatalogFacts(identity)
+    if unlisted := sorted(summed.keys() - lengths.keys()):
+        message = "These species have no genome length, so their share is that of their reads"
+        facts.cautions.append(caution(f"{message}: {first_few(unlisted)}."))
+    return GeneCatalog.finish(folder, facts)
 
 
 def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:
-    """Read the genome lengths of these species from a list, warning of those that it lacks."""
+    """Read the genome lengths of these species from a list."""
     listed: dict[str, int] = {}
-    for name, length, *_ in _data_rows(path, length_column=1, layout="species, genome length"):
-        if name in species and listed.setdefault(name, int(length)) != int(length):
+    for name, length in read_genome_lengths(path):
+        if name in species and listed.setdefault(name, length) != length:
             raise InputError(f"{path} gives {name} two genome lengths. Keep one.")
     if species and not listed:
         raise InputError(
             f"{path} has none of the matrix's species, such as {first_few(sorted(species), 2)}. "
             "Names must be spelt alike."
         )
-    if unlisted := sorted(species - listed.keys()):
-        logger.warning(
-            f"{path} has no genome length for {first_few(unlisted)}; their share will be that of "
-            "their reads."
-        )
     return listed
-
-
-def _data_rows(path: Path, length_column: int, layout: str) -> Iterator[list[str]]:
-    """Yield a table's rows below any title or header. `layout` names its columns, for messages."""
-    started = False
-    for number, fields in read_table(path):
-        length = fields[length_column] if len(fields) > length_column else ""
-        if re.fullmatch("[1-9][0-9]{0,11}", length):
-            started = True
-            yield fields
-        elif started or re.match(r"-?\d", length):  # only a title or a header may come first
-            raise InputError(
-                f"{path}, line {number}: the length is {length!r}, not a whole number. The columns "
-                f"are {layout}."
-            )
-    if not started:
-        raise InputError(f"{path} has no rows of {layout}. Check that it is the right file.")
-
-
-def _is_number(text: str) -> bool:
-    return re.fullmatch(r"[\d.,%eE+-]+|NaN|NA", text) is not None

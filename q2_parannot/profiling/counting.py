@@ -64,6 +64,26 @@ class SampleCounts(NamedTuple):
     mean_length: float  # of those
 
 
+class _Tally:
+    """Reads by reference. Parts are summed only when they have tripled, so time stays linear."""
+
+    def __init__(self) -> None:
+        self._parts = [_COUNTS.empty_table()]
+        self._rows = 0
+
+    def add(self, references: pa.ChunkedArray) -> None:
+        self._parts.append(pa.table(references.value_counts().flatten(), schema=_COUNTS))
+        self._rows += len(self._parts[-1])
+        if self._rows > 3 * len(self._parts[0]):
+            self.summed()
+
+    def summed(self) -> pa.Table:
+        by_reference = pa.concat_tables(self._parts).group_by("reference", use_threads=False)
+        sums = by_reference.aggregate([("reads", "sum")]).select(["reference", "reads_sum"])
+        self._parts, self._rows = [sums.rename_columns(_COUNTS.names)], len(sums)
+        return self._parts[0]
+
+
 def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
     """Filter the alignments, and count each sample's remaining reads on each reference.
 
@@ -73,7 +93,7 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
         InputError: The filters leave no read in any sample, or need MD tags that are not there.
     """
     dropped: dict[str, Counter[str]] = {sample.sample_id: Counter() for sample in hits.samples}
-    counts = dict.fromkeys(dropped, _COUNTS.empty_table())
+    tallies = {sample_id: _Tally() for sample_id in dropped}
     for alignments in hits.alignments(
         ["reference", "mapq", "read_length", "identity", filters.length_column]
     ):
@@ -81,15 +101,8 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
         for reason, fails in filters.failures(alignments).items():  # the first reason counts
             dropped[sample_id][reason] += int((fails & kept).sum())
             kept &= ~fails
-        new = pa.table(
-            [alignments["reference"].filter(kept), np.ones(kept.sum(), np.int64)], schema=_COUNTS
-        )
-        summed = (
-            pa.concat_tables([counts[sample_id], new])
-            .group_by("reference", use_threads=False)
-            .aggregate([("reads", "sum")])
-        )
-        counts[sample_id] = summed.select(["reference", "reads_sum"]).rename_columns(_COUNTS.names)
+        tallies[sample_id].add(alignments["reference"].filter(kept))
+    counts = {sample_id: tally.summed() for sample_id, tally in tallies.items()}
 
     results = []
     for sample_id, lengths, whole in hits.samples:

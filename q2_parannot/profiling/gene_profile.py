@@ -39,7 +39,10 @@ def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder
         for sample, own in zip(samples, rows, strict=True)
     )
     facts = GeneProfileFacts(
-        filters=filters, alignment=hits.facts.alignment, database=catalog.facts.database
+        filters=filters,
+        alignment=hits.facts.alignment,
+        database=catalog.facts.database,
+        cautions=catalog.facts.cautions,
     )
     return write_profiles(folder, profiles, facts)
 

@@ -37,6 +37,7 @@ UNCLASSIFIED = "unclassified"
 class _ProfileFacts(Facts, tag_field="kind", kw_only=True):
     filters: Filters
     alignment: AlignmentFacts | None  # None if the alignments were imported
+    cautions: list[str] = []
     unit: str = "reads; each mate of a pair is one"
 
 

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError
-from q2_parannot.files.tables import rows_of, write_rows, write_tsv
+from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.report import figures, given, write_report
+from q2_parannot.report.downloads import write_download
 
 from .alignment.align import AlignmentFacts
-from .catalog import NO_SPECIES
+from .catalog_files import NO_SPECIES
 from .profiles import STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 DOWNLOADS = {
@@ -23,7 +24,7 @@ DOWNLOADS = {
 # Each read has exactly one.
 _FATES = {
     "assigned": "Counted",
-    "unassigned": "On an ignored marker",
+    "unassigned": "On an ignored or unknown marker",
     "low_mapq": "Low mapping quality",
     "low_identity": "Low identity",
     "short_alignment": "Short alignment",
@@ -60,12 +61,13 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
     )
     if ranked:
         _draw_composition(folder / "composition.svg", samples, features, shares, ranked)
-    write_tsv(profiles.folder / STATS_FILE, folder / "read-fate.tsv")
-    write_rows(folder / "composition.tsv", [entries.column_names, *rows_of(entries)])
+    write_download(folder / "read-fate.tsv", headed_rows(profiles.folder / STATS_FILE))
+    write_download(folder / "composition.tsv", [entries.column_names, *rows_of(entries)])
     counted, total = fates["assigned"], np.sum(list(fates.values()), axis=0)
     write_report(
         folder,
         "profiling/summary.html",
+        facts.cautions,
         title="Shotgun profiles",
         rank=rank,
         kind="markers" if isinstance(facts, MarkerProfileFacts) else "genes",

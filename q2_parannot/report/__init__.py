@@ -1,6 +1,6 @@
 """The one way to write a report: a single page that needs no network and escapes all text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +24,10 @@ def given(settings: Mapping[str, Any]) -> str:
     )
 
 
-def write_report(folder: Path, template: str, **content: Any) -> None:
+def write_report(folder: Path, template: str, cautions: Sequence[str] = (), **content: Any) -> None:
     """Fill a template with `content`, and write it to `folder`/index.html.
 
-    `template` is a path within the package, and extends report/page.html.
+    `template` is a path within the package, and extends report/page.html. `cautions` go on top.
     """
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("q2_parannot", "."),
@@ -37,5 +37,7 @@ def write_report(folder: Path, template: str, **content: Any) -> None:
         lstrip_blocks=True,
     )
     templates.filters.update(_FILTERS)
-    page = templates.get_template(template).stream(version=__version__, **content)
+    page = templates.get_template(template).stream(
+        version=__version__, cautions=cautions, **content
+    )
     page.dump(str(folder / "index.html"), encoding="utf-8")

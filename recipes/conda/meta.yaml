@@ -39,6 +39,7 @@ requirements:
     - scipy >=1.10
     - tqdm >=4.60
     - xopen >=1.7
+    - python-xxhash >=3
 
 test:
   commands:

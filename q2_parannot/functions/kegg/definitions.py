@@ -84,14 +84,8 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
 
     Either may be missing, but not both. Files are recognised by their names.
     """
-    module_files = sorted(
-        {
-            file
-            for pattern in ("*[Mm]odule*.[tc]sv", "*[Mm]odule*.txt", "module", "modules")
-            for file in files_like(source, pattern)
-        }
-    )
-    # Such as KEGG's list of links. If all are like that, reading them will say what is wrong.
+    module_files = files_like(source, "*module*.[tc]sv", "*module*.txt", "module", "modules")
+    # If none has definitions, reading them will say what is wrong.
     module_files = list(filter(holds_modules, module_files)) or module_files
     hierarchy = only_file(source, "ko00001*") or only_file(source, "*.keg")
     if not (module_files or hierarchy):

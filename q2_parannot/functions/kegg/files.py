@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.text import read_columns, read_lines
+from q2_parannot.files.delimited import read_columns
+from q2_parannot.files.text import LONGEST_JSON_LINE, read_lines
 
 
 class Module(NamedTuple):
@@ -38,8 +39,12 @@ def read_modules(path: Path) -> Iterator[tuple[int, Module]]:
 
 
 def holds_modules(path: Path) -> bool:
-    """Say whether a file's first lines mention a definition, as those of a file of modules do."""
-    return any("definition" in line.lower() for _, line in islice(read_lines(path), 20))
+    """Say whether a file has definitions, unlike KEGG's lists of names and of links."""
+    link = re.compile(r"(md:\w+\s+ko:\w+|ko:\w+\s+md:\w+)\s*", re.IGNORECASE)
+    return any(
+        re.search(r"\bK\d{5}\b", line, re.IGNORECASE) and not link.fullmatch(line)
+        for _, line in read_lines(path)
+    )
 
 
 def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
@@ -71,7 +76,7 @@ def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
 
 def read_hierarchy(path: Path) -> list[Membership]:
     """Read the KOs of each pathway from ko00001, as htext or JSON. BRITE families are left out."""
-    lines = [line.strip() for _, line in read_lines(path)]
+    lines = [line.strip() for _, line in read_lines(path, LONGEST_JSON_LINE)]
     try:
         is_json = "".join(lines[:1]).startswith("{")
         entries = list(_json_entries(json.loads("\n".join(lines))) if is_json else _htext(lines))
@@ -80,7 +85,12 @@ def read_hierarchy(path: Path) -> list[Membership]:
     memberships = []
     for category, subcategory, heading, entry in entries:
         pathway = re.fullmatch(r"(\d{5})\s+(.*?)\s*\[PATH:.*\]", heading, re.IGNORECASE)
-        if pathway and (ko := re.match(r"K\d{5}", entry.upper())):
+        if pathway:
+            if not (ko := re.match(r"K\d{5}", entry.upper())):
+                raise InputError(
+                    f"{path} lists {entry[:40]!r} under a pathway, and that is no KO. Use KEGG's "
+                    "hierarchy ko00001 as it is published."
+                )
             above = _plain(category), _plain(subcategory)
             memberships.append(Membership(*above, f"ko{pathway[1]}", pathway[2], ko[0]))
     if not memberships:
@@ -102,7 +112,10 @@ def _htext(lines: list[str]) -> Iterator[list[str]]:
         raise ValueError("it ends before its closing !")
     headings = dict.fromkeys("ABCD", "")
     for line in lines:
-        if (level := line[0].upper()) in headings and line[1:]:
+        if (level := line[0].upper()) not in headings:
+            if level not in "+#%!" and headings["A"]:
+                raise ValueError(f"the line {line[:40]!r} does not start with its level, A to D")
+        elif line[1:]:
             headings[level] = line[1:].strip()
             if level == "D":
                 yield list(headings.values())

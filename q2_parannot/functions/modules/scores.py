@@ -20,7 +20,7 @@ from q2_parannot.functions.kegg.definitions import (
     requirements,
 )
 from q2_parannot.functions.kegg.module_grammar import Node, names_in, steps_of
-from q2_parannot.functions.ko_tables import Assessable, ko_names
+from q2_parannot.functions.ko_tables import Assessable, by_ko
 
 COMPLETENESS_FILE = "completeness.parquet"
 COMPLETENESS_SCHEMA = pa.schema(
@@ -44,6 +44,7 @@ class CompletenessFacts(Facts):
     definitions: DefinitionsIdentity
     database: str | None  # the stamp of the KOfam that said which KOs were assessable
     samples: list[str]
+    cautions: list[str] = []
 
 
 class ModuleCompleteness(StoredFolder[CompletenessFacts]):
@@ -118,9 +119,8 @@ def score_modules(
     A KO is present if its value is above zero. Without `assessable`, every other KO counts as
     absent; with it, those that could not have been called are reported apart.
     """
-    present: dict[str, np.ndarray] = {}
-    for ko, row in zip(ko_names(table), table.values, strict=True):
-        present[ko] = present.get(ko, False) | (row.toarray()[0] > 0)
+    table, cautions = by_ko(table)
+    present = dict(zip(table.features, (table.values > 0).toarray(), strict=True))
     nowhere = np.zeros(len(table.samples), bool)
     outcomes: dict[str, _Outcomes] = {}
 
@@ -163,6 +163,7 @@ def score_modules(
         definitions=definitions.facts.definitions,
         database=assessable.stamp if assessable else None,
         samples=list(table.samples),
+        cautions=cautions,
     )
     return ModuleCompleteness.finish(folder, facts)
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from q2_parannot.files.tables import rows_of, write_rows, write_tsv
+from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.functions.kegg.files import Module
 from q2_parannot.report import figures, write_report
+from q2_parannot.report.downloads import write_download
 
 from .scores import COMPLETENESS_FILE, ModuleCompleteness
 
@@ -41,14 +42,15 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         names = [f"{modules[r].module}{daggers[r]} {modules[r].name}" for r in rows]
         _draw(folder / heatmaps[title], found[rows], names, samples)
 
-    write_tsv(scores.folder / COMPLETENESS_FILE, folder / "completeness.tsv")
+    write_download(folder / "completeness.tsv", headed_rows(scores.folder / COMPLETENESS_FILE))
     matrix = (
         [m.module, m.name, *values] for m, values in zip(modules, found.tolist(), strict=True)
     )
-    write_rows(folder / "matrix.tsv", [["module", "name", *samples], *matrix])
+    write_download(folder / "matrix.tsv", [["module", "name", *samples], *matrix])
     write_report(
         folder,
         "functions/modules/summary.html",
+        scores.facts.cautions,
         title="KEGG module completeness",
         samples=len(samples),
         complete=int((best == 1).sum()),

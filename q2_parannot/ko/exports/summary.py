@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from q2_parannot.files.tables import rows_of, write_tsv
+from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, AssignedSample, KOAssignments
 from q2_parannot.report import figures, given, write_report
+from q2_parannot.report.downloads import write_download
 
 from .workbook import WORKBOOK_FILE, write_workbook
 
@@ -39,10 +40,11 @@ def write_summary(assignments: KOAssignments, folder: Path) -> None:
     if len(compared):
         _draw_scores(folder / "scores.svg", compared)
     write_workbook(assignments, folder / WORKBOOK_FILE)
-    write_tsv(assignments.folder / ASSIGNMENTS_FILE, folder / "assignments.tsv")
+    write_download(folder / "assignments.tsv", headed_rows(assignments.folder / ASSIGNMENTS_FILE))
     write_report(
         folder,
         "ko/exports/summary.html",
+        facts.input.cautions,
         title="KO annotation",
         records=int(records.sum()),
         annotated=int(annotated.sum()),

@@ -1,15 +1,14 @@
 """Samples: one FASTA file each, of proteins or of genes."""
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import format_record
-from q2_parannot.files.samples import check_distinct
-from q2_parannot.files.stored import MANIFEST, Facts, StoredFolder
-from q2_parannot.files.text import without_compression
+from q2_parannot.files.samples import check_distinct, check_sample_id
+from q2_parannot.files.stored import Facts, StoredFolder
+from q2_parannot.files.text import read_lines, without_compression
 
 from .proteins import holds_nucleotides, read_records
 
@@ -17,8 +16,6 @@ FASTA_ENDINGS = (".faa", ".fna", ".fa", ".fasta", ".fas", ".ffn", ".pep", ".cds"
 
 # FeatureData has no samples, so all of it counts as one.
 ONLY_SAMPLE = "sequences"
-
-logger = logging.getLogger(__name__)
 
 
 class GeneSet(NamedTuple):
@@ -75,25 +72,52 @@ def _fasta_ending(file_name: str) -> str | None:
 
 
 def fasta_files(folder: Path) -> list[Path]:
-    """List a folder's FASTA files by name, warning of anything else and refusing if it has none."""
+    """List a folder's FASTA files by name, refusing if it has none or if one would be missed.
+
+    Where a sample has a `.faa` file, its genes and contigs are left out: Prokka writes all three.
+    """
     entries = sorted(folder.glob("[!.]*"))
     files = [path for path in entries if is_fasta_name(path.name) and not path.is_dir()]
+    with_proteins = {sample_id(path.name) for path in files if _fasta_ending(path.name) == ".faa"}
+
+    def is_companion(path: Path) -> bool:
+        stem = Path(without_compression(path.name)).stem
+        return stem in with_proteins and classify(path).nucleotide
+
+    if missed := [
+        path.name
+        for path in sorted(set(entries) - set(files))
+        if _holds_fasta(path) and (path.is_dir() or not is_companion(path))
+    ]:
+        raise InputError(
+            f"These entries of {folder} hold FASTA, but would not be used: {first_few(missed)}. "
+            "Put each sample's file in the folder itself, with an ending such as .faa or .fna, and "
+            "move the rest out."
+        )
     if not files:
         raise InputError(
             f"{folder} holds no FASTA file. Names must end in {', '.join(FASTA_ENDINGS)}, "
             "with or without a compression ending."
         )
-    if ignored := sorted({path.name for path in set(entries) - set(files)} - {MANIFEST}):
-        logger.warning(
-            f"These entries of {folder} are ignored, as they are not named like FASTA files: "
-            f"{first_few(ignored)}. To use a file, give it an ending such as .faa or .fna."
-        )
-    return files
+    return [path for path in files if not is_companion(path)]
+
+
+def _holds_fasta(path: Path) -> bool:
+    if path.is_dir():
+        return any(is_fasta_name(inner.name) for inner in path.rglob("[!.]*"))
+    try:
+        return next(read_lines(path), (0, ""))[1].lstrip().startswith(">")
+    except InputError:  # it is not text
+        return False
 
 
 def import_gene_sets(source: Path, folder: Path) -> StoredGeneSets:
     """Check a folder of FASTA files and store a clean copy of each."""
     for sample in GeneSetList(map(classify, fasta_files(source))):
+        try:
+            check_sample_id(sample.sample_id)
+        except ValueError as error:
+            raise InputError(f"{sample.path}: {error}. Rename the file.") from None
         ending = ".fna" if sample.nucleotide else ".faa"
         with (folder / (sample.sample_id + ending)).open("wb") as file:
             for record in read_records(sample.path, sample.nucleotide):

@@ -1,24 +1,34 @@
 """From a sample's FASTA records to proteins that HMMER can search, or a reason why not."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.fasta import NUCLEOTIDES, Record, SequenceFile, read_fasta
-from q2_parannot.genes.translation import translator
+from q2_parannot.files.fasta import NUCLEOTIDES, Record, read_fasta
+from q2_parannot.genes.translation import GENETIC_CODES, translator
 
 MAX_RESIDUES = 100_000  # HMMER's limit
 MAX_BASES = 3 * MAX_RESIDUES + 2
 
-_BASES = b"ACGTUN"
+_BASES, _GAPS = b"ACGTUN", b"-."
+_PLACEHOLDER = b"SEQUENCEUNAVAILABLE"  # BioMart's
+_LONGEST_READ = 600  # joined mates
 _CALL_GENES = "Call genes first, or import contigs as SampleData[Contigs] for us to call them."
+
+
+class Protein(NamedTuple):
+    header: str
+    sequence: bytes  # empty if the record has none, or is shorter than a codon
+    mended: bool  # gaps were dropped, or dots read as stops
 
 
 def holds_nucleotides(path: Path) -> bool:
     """Say whether a file is DNA, by its first 100,000 letters. If it could be either, refuse it."""
     letters = bytearray()
     for record in read_fasta(path, stop_after=MAX_BASES):
-        letters += record.sequence.translate(None, b"-.")
+        letters += record.sequence.replace(_PLACEHOLDER, b"").translate(None, _GAPS)
         if len(letters) > 100_000:
             break
     others = letters.translate(None, _BASES)
@@ -33,47 +43,94 @@ def holds_nucleotides(path: Path) -> bool:
 
 
 def read_records(path: Path, nucleotide: bool) -> Iterator[Record]:
-    """Yield a file's records, refusing stray letters and lengths that HMMER cannot search."""
+    """Yield a file's records, refusing stray letters and lengths that HMMER cannot search.
+
+    Gaps and dots are still in them. A placeholder for a missing sequence is emptied.
+    """
     limit = MAX_BASES if nucleotide else MAX_RESIDUES
-    for record in SequenceFile(path, nucleotide).records(stop_after=limit):
+    for record in read_fasta(path, stop_after=limit):
+        if record.sequence == _PLACEHOLDER:
+            record = record._replace(sequence=b"")
+        record.check_letters(path, nucleotide, also=_GAPS)
         if len(record.sequence) > limit:
             raise record.error(
                 path,
                 f"it is longer than HMMER's limit of {MAX_RESIDUES:,} residues. Remove it, unless "
                 f"the file holds contigs. If it does: {_CALL_GENES}",
             )
-        if nucleotide and len(record.sequence) < 3:
-            raise record.error(path, "it is shorter than one codon. Remove the record.")
         yield record
 
 
 def read_proteins(
     path: Path, nucleotide: bool, genetic_code: int, vetted: bool = False
-) -> Iterator[Record]:
-    """Yield a file's proteins, translated with `genetic_code` if it is `nucleotide`.
+) -> Iterator[Protein]:
+    """Yield a protein for each record of a file.
+
+    If it is `nucleotide`, a gene is translated with its header's `transl_table`, or else with
+    `genetic_code`.
 
     Raises:
         InputError: The file cannot hold genes: one record is plainly a contig, or suspect ones make
-            up over a quarter of it. That share is judged after the last record, and not at all if
-            the file is `vetted`.
+            up over a quarter of it. That share is not judged if the file is `vetted`.
     """
-    translate = translator(genetic_code)
-    residues = suspect_residues = 0
+    translator(genetic_code)  # refuses an unknown one
+    residues = suspect_residues = read_like = 0
     first_suspicion = None
+    record = Record(0, "", b"")
     for record in read_records(path, nucleotide):
-        if nucleotide:
-            record = record._replace(sequence=translate(record.sequence))
-        residues += len(record.sequence)
-        if reason := _suspicion(record.sequence, genetic_code if nucleotide else None):
-            suspect_residues += len(record.sequence)
+        protein = letters = _without_gaps(record.sequence, nucleotide)
+        code = _own_code(record, path) or genetic_code if nucleotide else None
+        if code:
+            protein = translator(code)(letters)
+            read_like += _is_like_a_read(protein)
+        residues += len(protein)
+        if reason := _suspicion(protein, code):
+            suspect_residues += len(protein)
             first_suspicion = first_suspicion or record.error(path, reason)
-            if inner_stops(record.sequence) >= 200:  # beyond any pseudogene
+            if inner_stops(protein) >= 200:  # beyond any pseudogene
                 raise record.error(path, reason)
-        yield record
+        if record.number == 10_000 and not vetted:  # reads come in millions
+            _refuse_reads(path, read_like, record.number)
+        yield Protein(record.header, protein, mended=letters != record.sequence)
+    if vetted:
+        return
+    _refuse_reads(path, read_like, record.number)
     # Real files have the odd pseudogene or repeat, but not this many.
-    if not vetted and first_suspicion and suspect_residues > residues / 4:
+    if first_suspicion and suspect_residues > residues / 4:
         share = suspect_residues / residues
         raise InputError(f"{first_suspicion} Such records make up {share:.0%} of the file.")
+
+
+def _without_gaps(sequence: bytes, nucleotide: bool) -> bytes:
+    """Drop an alignment's gaps. In a protein that is not aligned, a dot is a stop."""
+    # NCBI starts a protein with one dash if its first codon is partial.
+    if nucleotide or b".." in sequence or b"-" in sequence[1:]:
+        return sequence.translate(None, _GAPS)
+    return sequence.removeprefix(b"-").replace(b".", b"*")
+
+
+def _own_code(record: Record, path: Path) -> int | None:
+    if not (stated := re.search(r"transl_table=(\d{1,9})", record.header)):
+        return None
+    if int(stated[1]) not in GENETIC_CODES:
+        raise record.error(
+            path, f"its {stated[0]} is not one of {GENETIC_CODES}. Give its protein."
+        )
+    return int(stated[1])
+
+
+def _is_like_a_read(protein: bytes) -> bool:
+    """Say whether a translation is short and has stops only inside, as most reads' have."""
+    return len(protein) <= _LONGEST_READ // 3 and b"*" in protein and not protein.endswith(b"*")
+
+
+def _refuse_reads(path: Path, read_like: int, records: int) -> None:
+    if read_like >= 10 and read_like > records / 4:
+        raise InputError(
+            f"{path} seems to hold reads, not genes: {read_like / records:.0%} of its records are "
+            "short and have a stop inside them. Use profile-functions, which aligns reads to a "
+            "catalogue of genes."
+        )
 
 
 def inner_stops(protein: bytes) -> int:

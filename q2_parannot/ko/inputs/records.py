@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from q2_parannot.errors import first_few
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import row_groups
 
@@ -19,18 +20,42 @@ RECORDS_SCHEMA = pa.schema(
 # In a file of its own, as the one above has Parallel-kofamscan's columns.
 LENGTHS_FILE = "protein-lengths.int32"
 
+_CAUTIONS = {
+    "records_without_sequence": "Some records have no sequence, and are not searched: {}.",
+    "records_mended": "Some records had gaps, which were dropped, or dots for stops: {}.",
+    "records_with_inner_stops": "Some proteins have a stop inside them: {}. A few is normal; many "
+    "suggest another genetic code.",
+}
 
-class SampleFacts(Facts):
+
+class SampleFacts(Facts, kw_only=True):
     sample_id: str
     input_type: str  # "nucleotide" or "protein"
     records: int
     records_with_inner_stops: int
+    records_without_sequence: int = 0  # which are not searched
+    records_mended: int = 0  # of gaps, or of dots for stops
 
 
 class InputFacts(Facts):
     genetic_code: int
     distinct_proteins: int
     samples: Sequence[SampleFacts]
+
+    @property
+    def cautions(self) -> list[str]:
+        """What users should know about their sequences, as sentences."""
+        cautions = []
+        if empty := [sample.sample_id for sample in self.samples if not sample.records]:
+            cautions.append(f"Samples without sequences are kept, with no KOs: {first_few(empty)}.")
+        for count, message in _CAUTIONS.items():
+            if affected := [
+                f"{sample.sample_id} ({getattr(sample, count):,} of {sample.records:,})"
+                for sample in self.samples
+                if getattr(sample, count)
+            ]:
+                cautions.append(message.format(first_few(affected)))
+        return cautions
 
 
 class RecordFacts(Facts):

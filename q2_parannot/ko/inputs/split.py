@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.errors import first_few
 from q2_parannot.files.fasta import format_record, read_fasta
 from q2_parannot.files.stored import StoredFolder
 from q2_parannot.files.tables import BATCH_ROWS
@@ -83,9 +82,11 @@ def split_proteins(
         ) as writer:
             summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
         (records_folder / LENGTHS_FILE).write_bytes(spool.lengths().data)
-        _warn_about(summaries)
 
         digests, distinct = spool.distinct_in_hash_order()
+        given = InputFacts(genetic_code, len(distinct), summaries)
+        for message in given.cautions:
+            logger.warning(message)
         unseen = distinct[~are_among(digests, earlier.digests())] if earlier else distinct
         chunks, count = [], max(1, ceil(len(unseen) / chunk_size))
         for number, members in enumerate(np.array_split(unseen, count)):
@@ -95,7 +96,7 @@ def split_proteins(
             chunks.append(
                 ProteinChunk.finish(folder, ProteinChunkFacts(number, count, len(members)))
             )
-    facts = SplitFacts(InputFacts(genetic_code, len(distinct), summaries), to_search=len(unseen))
+    facts = SplitFacts(given, to_search=len(unseen))
     return ProteinRecords.finish(records_folder, facts), chunks
 
 
@@ -121,7 +122,9 @@ class _ProteinSpool:
 
     def distinct_in_hash_order(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the distinct proteins' digests, ascending, and each one's number in the spool."""
-        return np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
+        digests, numbers = np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
+        has_residues = self.lengths()[numbers] > 0
+        return digests[has_residues], numbers[has_residues]
 
     def record(self, number: int) -> bytes:
         self._file.seek(self._offsets[number])
@@ -133,7 +136,7 @@ def _read_sample(
 ) -> SampleFacts:
     """Add a sample's proteins to `spool` and its records to `writer`, and return its counts."""
     proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)
-    records = interrupted = 0
+    records = interrupted = empty = mended = 0
     while batch := list(islice(proteins, BATCH_ROWS)):
         headers = [record.header for record in batch]
         hashes = [spool.add(record.sequence) for record in batch]
@@ -142,19 +145,13 @@ def _read_sample(
         )
         records += len(batch)
         interrupted += sum(inner_stops(record.sequence) > 0 for record in batch)
-    input_type = "nucleotide" if sample.nucleotide else "protein"
-    return SampleFacts(sample.sample_id, input_type, records, interrupted)
-
-
-def _warn_about(samples: list[SampleFacts]) -> None:
-    if empty := [sample.sample_id for sample in samples if not sample.records]:
-        logger.warning(f"Samples without sequences are kept, with no KOs: {first_few(empty)}.")
-    if interrupted := [
-        f"{sample.sample_id} ({sample.records_with_inner_stops:,} of {sample.records:,})"
-        for sample in samples
-        if sample.records_with_inner_stops
-    ]:
-        logger.warning(
-            f"Some proteins have a stop inside them: {first_few(interrupted)}. A few is normal; "
-            "many suggest another genetic code."
-        )
+        empty += sum(not record.sequence for record in batch)
+        mended += sum(record.mended for record in batch)
+    return SampleFacts(
+        sample_id=sample.sample_id,
+        input_type="nucleotide" if sample.nucleotide else "protein",
+        records=records,
+        records_with_inner_stops=interrupted,
+        records_without_sequence=empty,
+        records_mended=mended,
+    )

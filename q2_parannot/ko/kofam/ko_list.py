@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.text import read_columns
+from q2_parannot.files.delimited import read_columns
 
 COLUMNS = ("knum", "threshold", "score_type", "definition")
 MISSING = ("-", "")

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError
+from q2_parannot.files.text import LONGEST_LINE
 
 ALIGNMENT_COLUMNS = {
     "read": pa.string(),
@@ -32,6 +33,8 @@ def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         text, newline, rest = (rest + piece).rpartition(b"\n")
         if newline:
             yield text + newline
+        if len(rest) > LONGEST_LINE:
+            raise InputError(f"a line is over the limit of {LONGEST_LINE:,} bytes. Is this SAM?")
     if rest:
         yield rest + b"\n"
 
@@ -58,7 +61,8 @@ def parse_sam(text: bytes) -> pa.Table:
         table = {
             "read": read,
             "flag": flag,
-            "reference": reference,
+            # Some aligners keep a FASTA header's description.
+            "reference": pc.list_element(pc.split_pattern(reference, " ", max_splits=1), 0),
             "position": position,
             "mapq": mapq,
             "read_length": np.where(columns > 0, read_length, pc.binary_length(bases)),

@@ -26,7 +26,7 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
     A record's sample comes from its read group or, if it has none, from its file's line. If a file
     has no unaligned read of a sample, that sample's total of reads counts as unknown.
     """
-    entries = read_file_list(path, most_files=1)
+    entries = read_file_list(path, of_reads=False)
     samples_in: defaultdict[Path, dict[str, str]] = defaultdict(dict)
     for group, sample_id, [file] in entries:
         if samples_in[file.resolve()].setdefault(group, sample_id) != sample_id:
@@ -63,11 +63,7 @@ def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[
     known = {name: name for name in owners} | sample_of
     if len(owners) == 1:  # then a record needs no read group
         known[""] = next(iter(owners))
-    for text in whole_lines(_sam_text(file)):
-        try:
-            records = parse_sam(text)
-        except InputError as error:
-            raise InputError(f"In {file}, {error}") from error
+    for records in _sam_tables(file):
         groups = records["read_group"].fill_null("")
         for group in groups.unique().to_pylist():
             if group not in known:
@@ -76,6 +72,13 @@ def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[
                     "it. Add a line."
                 )
             yield known[group], records.filter(pc.equal(groups, group))
+
+
+def _sam_tables(file: Path) -> Iterator[pa.Table]:
+    try:
+        yield from map(parse_sam, whole_lines(_sam_text(file)))
+    except InputError as error:
+        raise InputError(f"In {file}, {error}") from error
 
 
 def _sam_text(file: Path) -> Iterator[bytes]:

@@ -26,6 +26,7 @@ class MarkerIdentity(Facts):
 
 class MarkerFacts(Facts):
     database: MarkerIdentity
+    cautions: list[str] = []
 
 
 class MarkerDatabase(StoredFolder[MarkerFacts]):

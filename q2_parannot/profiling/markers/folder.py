@@ -3,9 +3,8 @@
 import bz2
 import hashlib
 import json
-import logging
 import pickle
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -14,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from q2_parannot.errors import InputError, first_few
+from q2_parannot.errors import InputError, caution, first_few
 from q2_parannot.files.folders import files_like, only_file
 from q2_parannot.files.tables import write_mappable
-from q2_parannot.files.text import read_bytes, read_lines, read_table
+from q2_parannot.files.text import LONGEST_JSON_LINE, read_bytes, read_lines
 
 from .database import (
     CLADES_FILE,
@@ -28,8 +27,6 @@ from .database import (
     MarkerFacts,
     MarkerIdentity,
 )
-
-logger = logging.getLogger(__name__)
 
 
 class _DataOnly(pickle.Unpickler):
@@ -49,7 +46,7 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
     """
     content, files = _load(source)
     exclusions = files_like(source, "*exclude*")
-    excluded = {fields[0] for path in exclusions for _, fields in read_table(path)}
+    excluded = {name for path in exclusions for name in _listed_markers(path)}
     digest = hashlib.sha256(repr(sorted(excluded)).encode())
     for piece in (piece for path in files for piece in read_bytes(path, 1 << 22)):
         digest.update(piece)
@@ -63,15 +60,37 @@ def import_markers(source: Path, folder: Path) -> MarkerDatabase:
             f"{files[0]} is not a whole marker database: it lacks or garbles {error}. Download it "
             "again."
         ) from error
+    cautions = _unmatched_exclusions(excluded, content["markers"])
     if tree.metaphlan == 2 and not exclusions:
-        logger.warning(
-            "MetaPhlAn 2 ignores some markers that its database holds. To do the same, list them "
-            "in a file named exclude.txt."
+        cautions.append(
+            "MetaPhlAn 2 ignores some markers that its database holds, and here they are used. To "
+            "do the same, import the database with a list of them named exclude.txt."
         )
     pq.write_table(tree.table(), folder / CLADES_FILE)
     name = files[0].name.partition(".")[0]
     identity = MarkerIdentity(name, tree.metaphlan, count, digest.hexdigest())
-    return MarkerDatabase.finish(folder, MarkerFacts(identity))
+    return MarkerDatabase.finish(folder, MarkerFacts(identity, list(map(caution, cautions))))
+
+
+def _listed_markers(path: Path) -> Iterator[str]:
+    """Yield the first word of each line. A marker's name can hold a comma, but never a space."""
+    for _, line in read_lines(path):
+        if (name := line.split()[0].rstrip(",;").strip('"')) and not name.startswith("#"):
+            yield name
+
+
+def _unmatched_exclusions(excluded: set[str], markers: Mapping[str, Any]) -> list[str]:
+    """Word a caution if some names to exclude are not markers', and refuse if none is."""
+    unmatched = excluded.difference(markers, (marker.get("oname") for marker in markers.values()))
+    if not unmatched:
+        return []
+    message = (
+        f"{len(unmatched):,} of the {len(excluded):,} markers to exclude are not in the database: "
+        f"{first_few(sorted(unmatched), 3)}."
+    )
+    if unmatched == excluded:
+        raise InputError(f"{message} List its markers, one on each line, or remove the list.")
+    return [message]
 
 
 def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
@@ -88,7 +107,7 @@ def _load(source: Path) -> tuple[dict[str, Any], list[Path]]:
     content, files = {}, files_like(source, "*.json")
     for path in files:
         try:
-            entries = json.loads("".join(line for _, line in read_lines(path)))
+            entries = json.loads("".join(line for _, line in read_lines(path, LONGEST_JSON_LINE)))
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{path} is not JSON: {error}. Correct it, or download it again."

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from q2_parannot.errors import InputError, first_few
+from q2_parannot.errors import InputError, caution, first_few
 from q2_parannot.profiling.alignment.hits import ReadHits
 from q2_parannot.profiling.counting import Filters, SampleCounts, count_reads, rows_in
 from q2_parannot.profiling.profiles import (
@@ -94,11 +94,7 @@ def profile_markers(
     tree = MarkerTree(database, settings)
     samples = count_reads(hits, filters)
     rows = rows_in(database.markers["name"], samples)
-    if any(map(len, rows)) and all((own < 0).all() for own in rows):
-        raise InputError(
-            "None of the hits is on a marker of this database. Use the database that the reads "
-            "were aligned to."
-        )
+    cautions = database.facts.cautions + _unknown_references(samples, rows)
 
     def profile(sample: SampleCounts, markers: np.ndarray) -> tuple[dict[str, Any], list[pa.Table]]:
         counted = tree.counts(markers)
@@ -124,8 +120,28 @@ def profile_markers(
         alignment=hits.facts.alignment,
         database=database.facts.database,
         settings=settings,
+        cautions=cautions,
     )
     return write_profiles(folder, map(profile, samples, rows), facts)
+
+
+def _unknown_references(samples: list[SampleCounts], rows: list[np.ndarray]) -> list[str]:
+    """Word a caution if some reads are on sequences that the database lacks; refuse if all are."""
+    counts = pa.concat_tables(sample.counts for sample in samples)
+    unknown = counts.filter(np.concatenate(rows) < 0)
+    if not len(unknown):
+        return []
+    if len(unknown) == len(counts):
+        raise InputError(
+            "None of the hits is on a marker of this database. Use the database that the reads "
+            "were aligned to."
+        )
+    lost, total = (table["reads"].to_numpy().sum() for table in (unknown, counts))
+    message = (
+        f"{lost:,} of {total:,} aligned reads are on sequences that the database lacks or "
+        f"excludes, and count as unassigned: {first_few(unknown['reference'].unique(), 3)}."
+    )
+    return [caution(message)]
 
 
 def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:

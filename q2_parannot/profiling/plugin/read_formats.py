@@ -1,6 +1,7 @@
 """Reading and writing q2-types' folders of reads."""
 
 import csv
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def read_samples(folder: Path) -> ReadSets:
     files: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for row in csv.DictReader(lines):
         files[row["sample-id"]][row["direction"]] = folder / row["filename"]
-    if "64" in (folder / "metadata.yml").read_text():
+    if re.search(r"phred-offset\W+64", (folder / "metadata.yml").read_text()):
         raise InputError(
             "These reads have Phred 64 qualities. Import them with a Phred64 manifest format."
         )

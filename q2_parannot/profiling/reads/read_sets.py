@@ -1,5 +1,7 @@
 """Samples of reads, and SOAPMetaS's lists of their files."""
 
+import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,9 +11,12 @@ from typing import NamedTuple
 from xopen import xopen
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.text import read_table
+from q2_parannot.files.delimited import Layout, read_table
+from q2_parannot.files.samples import check_sample_id
 
-from .fastq import Block, in_step, read_blocks
+from .fastq import Block, check_mates, in_step, read_blocks
+
+_SEQUENCE_FILE = r"(?i:\w\.(f(ast|n)?[aq]|[sb]am|gz|bz2|xz|zst)\b)"
 
 
 class ReadSet(NamedTuple):
@@ -24,7 +29,11 @@ class ReadSet(NamedTuple):
         """Yield the reads of each run in turn, with a block for each mate."""
         with naming_sample(self.sample_id):
             for paths in self.runs:
-                yield from in_step([read_blocks(path) for path in paths], paths)
+                done = 0
+                for mates in in_step([read_blocks(path) for path in paths], paths):
+                    check_mates(mates, paths, done)
+                    done += len(mates[0])
+                    yield mates
 
 
 class ReadSets(list[ReadSet]):
@@ -48,30 +57,39 @@ def naming_sample(sample_id: str) -> Iterator[None]:
         raise InputError(f"Sample {sample_id}: {error}") from error
 
 
-def read_file_list(path: Path, most_files: int) -> list[Entry]:
-    """Read lines of a read group, a sample and its files, which may be relative to the list."""
-    entries: list[Entry] = []
-    for number, fields in read_table(path):
+def read_file_list(path: Path, of_reads: bool) -> list[Entry]:
+    """Read lines of a read group, a sample and its files, which may be relative to the list.
+
+    A line has one file of alignments, or one or two `of_reads`.
+    """
+    most_files, wanted = (2, "one or two files") if of_reads else (1, "a file")
+
+    def parse(fields: list[str]) -> Entry:
+        if (
+            len(fields) > 1
+            and re.search(_SEQUENCE_FILE, fields[1])
+            and _exists(path.parent / fields[1])
+        ):
+            raise ValueError(f"{fields[1]} is a file, where the sample should be")
+        if not 1 <= len(fields) - 2 <= most_files:
+            raise ValueError(f"the line has {len(fields)} of the columns")
         files = tuple(path.parent / name.removeprefix("file://") for name in fields[2:])
-        names_a_file = {".", "/"} & set("".join(fields[2:])) or any(map(Path.exists, files))
-        if not entries and not names_a_file and len(fields) != 2:
-            continue  # a title or a header
-        if not 1 <= len(files) <= most_files or not fields[1] or "/" in fields[1]:
-            raise InputError(
-                f"{path}, line {number}: give a read group, a sample name without '/', and "
-                f"{'a file' if most_files == 1 else 'one or two files'}, separated by tabs."
-            )
-        if missing := [file for file in files if not file.is_file()]:
-            raise InputError(
-                f"{path}, line {number}: there is no file {missing[0]}. Correct the path, which "
-                "may be relative to the list."
-            )
-        entries.append(Entry(fields[0], fields[1], files))
-    if not entries:
-        raise InputError(
-            f"{path} lists no files. Add a line for each read group, with its sample and files."
-        )
-    return entries
+        if missing := [file for file in files if not _exists(file)]:
+            raise ValueError(f"there is no file {missing[0]} (a path may be relative to the list)")
+        check_sample_id(fields[1], in_manifest=of_reads)
+        return Entry(fields[0], fields[1], files)
+
+    layout = Layout(
+        columns=f"a read group, a sample and {wanted}",
+        named=2 + most_files,
+        header=r"sample.*\W\w*(file|path|fastq|fq|sam|bam|read|forward|r1)",
+        data=rf"{_SEQUENCE_FILE}|\s\.*/\w+/",
+    )
+    return [entry for _, entry in read_table(path, layout, parse)]
+
+
+def _exists(file: Path) -> bool:
+    return os.path.isfile(file)  # noqa: PTH113 (Path.is_file fails on an overlong name)
 
 
 def read_fastq_list(path: Path, paired: bool) -> ReadSets:
@@ -79,7 +97,7 @@ def read_fastq_list(path: Path, paired: bool) -> ReadSets:
 
     Unless `paired`, mates become single reads.
     """
-    entries = read_file_list(path, most_files=2)
+    entries = read_file_list(path, of_reads=True)
     files = Counter(file.resolve() for entry in entries for file in entry.paths)
     if repeated := [file for file, count in files.items() if count > 1]:
         raise InputError(f"{path} lists {repeated[0]} more than once. List each file once.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from q2_parannot.errors import first_few
+from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.stored import StoredFolder
 from q2_parannot.running.chunks import ChunkFacts
 
@@ -18,6 +18,7 @@ from .read_sets import ReadSets
 
 # Each piece of a chunk costs a start of Bowtie2, so a chunk holds only so many.
 _MOST_PIECES = 100
+LONGEST_READ = 2000  # Bowtie2's time grows with the square of a read's length
 
 logger = logging.getLogger(__name__)
 
@@ -71,6 +72,7 @@ def split_reads(
     for sample in samples:
         start_piece(sample.sample_id)
         for mates in sample.blocks():
+            _check_lengths(mates, sample.sample_id)
             while mates := writers[-1].write(mates):
                 start_piece(sample.sample_id)
         if not writers[-1].pieces[-1].files:
@@ -82,6 +84,16 @@ def split_reads(
         ReadChunk.finish(writer.folder, ReadChunkFacts(number, len(writers), writer.pieces))
         for number, writer in enumerate(writers)
     ]
+
+
+def _check_lengths(mates: list[Block], sample_id: str) -> None:
+    for block in mates:
+        if (length := block.lengths.max()) > LONGEST_READ:
+            name = block.names[block.lengths.argmax()].as_py()[1:80].decode(errors="replace")
+            raise InputError(
+                f"Sample {sample_id}: read {name} has {length:,} bases, over the limit of "
+                f"{LONGEST_READ:,}. Only short reads can be aligned here, so remove the long ones."
+            )
 
 
 class _ChunkWriter:

@@ -11,7 +11,7 @@ from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.plan import SearchFacts
 from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.files.tables import write_rows
+from q2_parannot.files.tables import read_rows, write_rows
 from q2_parannot.taxonomy.labels.names import GENUS, RANKS, SPECIES, Names
 from q2_parannot.taxonomy.references import ReferenceIdentity
 
@@ -62,8 +62,7 @@ def _add_margin_columns(manifest: Manifest, old: Path, new: Path) -> None:
         "BLAST_BetterUnnamedHit",
     ]
     for name in (EVIDENCE_FILE, CHANGED_FILE):
-        with (old / name).open(encoding="utf-8", newline="") as file:
-            header, *rows = csv.reader(file, dialect="excel-tab")
+        header, *rows = read_rows(old / name)
         write_rows(new / name, [header + added, *(row + [""] * len(added) for row in rows)])
 
 

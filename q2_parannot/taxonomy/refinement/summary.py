@@ -1,6 +1,5 @@
 """The summary page of a refinement."""
 
-import shutil
 from collections import Counter
 from collections.abc import Callable, Container
 from itertools import zip_longest
@@ -11,7 +10,9 @@ import numpy as np
 
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.tables import read_rows
 from q2_parannot.report import Cell, write_report
+from q2_parannot.report.downloads import write_download
 from q2_parannot.taxonomy.labels.names import RANKS
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 
@@ -78,7 +79,7 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
             own.append(f"{count:,.0f}\n{count / total_reads:.2%}")
     counts = Counter(row["Replacement_Status"] for row in rows)
     for name in DOWNLOADS:
-        shutil.copyfile(evidence.folder / name, folder / name)
+        write_download(folder / name, read_rows(evidence.folder / name))
     write_report(
         folder,
         "taxonomy/refinement/summary.html",

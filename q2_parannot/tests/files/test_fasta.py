@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.fasta import read_fasta
+from q2_parannot.files.fasta import LONGEST_RECORD, SequenceFile, read_fasta
+from q2_parannot.files.text import LONGEST_LINE, read_lines
 from q2_parannot.tests.support import new_folder
 
 headers = st.text('abXé中>#=" \t|', min_size=1).map(str.strip).filter(bool)
@@ -53,4 +54,16 @@ def test_a_header_in_another_encoding_loses_nothing(tmp_path):
 def test_bad_files_are_refused_by_place(tmp_path, content, message):
     (tmp_path / "bad.fa").write_bytes(content)
     with pytest.raises(InputError, match=f"bad.fa.*{message}"):
-        list(read_fasta(tmp_path / "bad.fa"))
+        list(SequenceFile(tmp_path / "bad.fa", nucleotide=False).records())
+
+
+def test_a_line_or_a_record_past_its_limit_is_refused_without_reading_on(tmp_path):
+    path = tmp_path / "long.fa.gz"
+    # Each ends in damage, which is never reached.
+    path.write_bytes(gzip.compress(b"A" * (LONGEST_LINE + 100_000), 1) + b"damage")
+    with pytest.raises(InputError, match="line 1: the line is over the limit of 10,000,000"):
+        next(read_lines(path))
+    lines = gzip.compress(b"A" * 10**7 + b"\n", 1) * (LONGEST_RECORD // 10**7 + 2)
+    path.write_bytes(gzip.compress(b">big\n") + lines + b"damage")
+    with pytest.raises(InputError, match=r"record 1 \(big\): it is over the limit of 300,000,000"):
+        next(read_fasta(path))

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -73,4 +74,15 @@ def test_a_manifest_that_does_not_fit_its_type_is_refused(change, message, tmp_p
     manifest = Notes.finish(tmp_path, NoteFacts()).manifest
     (tmp_path / MANIFEST).write_text(json.dumps(manifest | change))
     with pytest.raises(InputError, match=f"is damaged: .*{message}"):
+        Notes(tmp_path)
+
+
+@pytest.mark.parametrize("place", [0, 300_000, -1])
+def test_one_flipped_bit_is_noticed(tmp_path, place):
+    (tmp_path / "page").write_bytes(content := bytearray(600_000))
+    Notes.finish(tmp_path, NoteFacts())
+    content[place] ^= 1
+    (tmp_path / "page").write_bytes(content)
+    os.utime(tmp_path / "page", ns=(0, 0))  # the clock may not have ticked since it was read
+    with pytest.raises(InputError, match="missing or changed: page"):
         Notes(tmp_path)

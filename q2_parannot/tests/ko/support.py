@@ -85,7 +85,12 @@ def stored_hits(folder, rows, thresholds, samples, group_size=None):
                     )
                 )
     np.full(sum(map(len, samples.values())), 100, "<i4").tofile(folder / LENGTHS_FILE)
-    summaries = [SampleFacts(name, "protein", len(h), 0) for name, h in samples.items()]
+    summaries = [
+        SampleFacts(
+            sample_id=name, input_type="protein", records=len(h), records_with_inner_stops=0
+        )
+        for name, h in samples.items()
+    ]
     facts = HitsFacts(
         input=InputFacts(11, 0, summaries),
         database=KofamIdentity("0", None),

@@ -11,11 +11,15 @@ from q2_parannot.errors import InputError
 from q2_parannot.profiling import example_data
 from q2_parannot.profiling.alignment.sam_list import import_sam_list
 from q2_parannot.profiling.catalog import import_catalog
+from q2_parannot.profiling.counting import Filters
 from q2_parannot.profiling.markers.folder import import_markers
+from q2_parannot.profiling.markers.profile import profile_markers
+from q2_parannot.profiling.markers.tree import MarkerSettings
 from q2_parannot.profiling.reads.read_sets import read_fastq_list
+from q2_parannot.profiling.summary import write_summary
 from q2_parannot.tests.support import new_folder
 
-from .support import alignments, sam_line
+from .support import alignments, hits_from_sams, sam_line
 
 
 def test_pickle_that_names_code_is_refused(tmp_path):
@@ -64,7 +68,7 @@ def test_read_groups_are_pooled_and_equal_file_names_kept_apart(tmp_path):
     with pytest.raises(InputError, match="read group L2 has one file"):
         read_fastq_list(listing, paired=True)
     listing.write_text(f"L1\ta\t{files[0]}\nb\t{files[1]}\n")
-    with pytest.raises(InputError, match="line 2: give a read group, a sample name"):
+    with pytest.raises(InputError, match=r"line 2: .* is a file, where the sample should be"):
         read_fastq_list(listing, paired=False)
 
 
@@ -82,3 +86,43 @@ def test_read_groups_need_not_be_named_for_their_samples(tmp_path):
     listing.write_text("L1\ta\tall.sam\n")
     with pytest.raises(InputError, match="read group 'L2', which the list does not give"):
         import_sam_list(listing, new_folder(tmp_path))
+
+
+def test_a_sample_id_must_survive_a_manifest(tmp_path):
+    listing = example_data.write_example_reads(tmp_path)
+    listing.write_text("l1\ta,b\tgut.fastq\n")
+    with pytest.raises(InputError, match="line 1: the sample ID 'a,b' has a comma"):
+        read_fastq_list(listing, paired=False)
+
+
+@pytest.mark.parametrize("name", ["s.LIST", "s.list.txt", "Species_list.tsv"])
+def test_a_species_list_under_any_likely_name(tmp_path, name):
+    source = example_data.write_example_catalog(new_folder(tmp_path))
+    (source / name).write_text("s__G_alpha\t5000\n")
+    catalog = import_catalog(source, new_folder(tmp_path))
+    assert catalog.genome_lengths == {"s__G_alpha": 5000}
+    assert "no genome length, so their share is that of their reads: s__G_beta" in str(
+        catalog.facts
+    )
+
+
+def test_exclusions_that_match_no_marker(tmp_path):
+    source = example_data.write_example_markers(new_folder(tmp_path))
+    (source / "exclude.txt").write_text('"alpha0",\r\nalpah1\r\n')
+    facts = import_markers(source, new_folder(tmp_path)).facts
+    assert facts.database.markers == 7 and facts.cautions[0].endswith("database: alpah1.")
+    (source / "exclude.txt").write_text("alpah1\n")
+    with pytest.raises(InputError, match="1 of the 1 markers to exclude are not in the database"):
+        import_markers(source, new_folder(tmp_path))
+
+
+def test_reads_on_unknown_references_head_the_report(tmp_path):
+    source = example_data.write_example_markers(new_folder(tmp_path))
+    database = import_markers(source, new_folder(tmp_path))
+    (tmp_path / "s.sam").write_text(sam_line("a", "alpha0") + sam_line("b", "<other>"))
+    hits = hits_from_sams({"=1+1": tmp_path / "s.sam"}, tmp_path)
+    profiles = profile_markers(hits, database, Filters(), MarkerSettings(), new_folder(tmp_path))
+    write_summary(profiles, "species", page := new_folder(tmp_path))
+    top = (page / "index.html").read_text().partition('class="lead"')[0]
+    assert "1 of 2 aligned reads are on sequences that" in top and "&lt;other&gt;" in top
+    assert (page / "read-fate.tsv").read_text().splitlines()[1].startswith("'=1+1\t")

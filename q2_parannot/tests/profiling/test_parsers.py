@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from q2_parannot.errors import InputError
 from q2_parannot.profiling.alignment.sam import parse_sam
 from q2_parannot.profiling.reads.fastq import parse_blocks
 from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
@@ -23,6 +24,12 @@ records = st.builds(
     st.text("ACGTN", max_size=12),
     st.sampled_from("@+I"),
 )
+
+
+def as_mates(first, second):
+    return first, first.partition(b"\n")[0] + b"\n" + second.partition(b"\n")[2]
+
+
 cigars = st.lists(st.tuples(st.integers(1, 60), st.sampled_from("M=XIDS")), max_size=6)
 
 
@@ -40,7 +47,7 @@ def test_fastq_survives_any_buffer_and_line_ending(reads, size, newline, blank_r
 
 
 @given(
-    st.lists(st.lists(st.tuples(records, records), max_size=6), min_size=1, max_size=3),
+    st.lists(st.lists(st.builds(as_mates, records, records), max_size=6), min_size=1, max_size=3),
     st.integers(1, 8),
 )
 def test_chunks_hold_every_pair_once_and_in_order(samples, chunk_size):
@@ -87,3 +94,32 @@ def test_sam_records_however_their_lines_end(ending):
     lines = [b"@HD", *(b"r%d\t0\tg\t1\t42\t2M\t*\t0\t0\tAC\tII\tRG:Z:a" % n for n in (1, 2))]
     records = parse_sam(ending.join([*lines, b""])).select(["read", "read_group"])
     assert records.to_pydict() == {"read": ["r1", "r2"], "read_group": ["a", "a"]}
+
+
+def test_a_reference_name_ends_at_the_first_space():
+    assert parse_sam(sam_line("r", "g1 # 1 # 900").encode())["reference"].to_pylist() == ["g1"]
+
+
+def split_pair(folder, names, length=4):
+    paths = folder / "1.fq", folder / "2.fq"
+    for path, name in zip(paths, names, strict=True):
+        path.write_text(f"@ok\nA\n+\nI\n@{name}\n{'A' * length}\n+\n{'I' * length}\n")
+    return split_reads(ReadSets([ReadSet("gut", [paths])]), 9, lambda: new_folder(folder))
+
+
+@pytest.mark.parametrize(
+    "names", [("a/1", "a/2"), ("SRR1.7.1 7", "SRR1.7.2 7"), ("a 1:N", "a\t2:N"), ("é_F", "é_R")]
+)
+def test_mates_as_they_are_named(tmp_path, names):
+    assert split_pair(tmp_path, names)[0].pieces[0].lengths == {1: 2, 4: 2}
+
+
+@pytest.mark.parametrize("names", [("a/1", "b/2"), ("SRR1.7", "SRR1.8"), ("a/2", "a/1")])
+def test_reads_that_are_not_mates_are_refused(tmp_path, names):
+    with pytest.raises(InputError, match=f"gut: Record 2 is '{names[0]}' in .* not mates"):
+        split_pair(tmp_path, names)
+
+
+def test_a_long_read_is_refused_before_aligning(tmp_path):
+    with pytest.raises(InputError, match="gut: read a has 2,001 bases, over the limit of 2,000"):
+        split_pair(tmp_path, "aa", length=2001)

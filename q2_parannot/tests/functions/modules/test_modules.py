@@ -133,10 +133,8 @@ def test_real_modules_score_as_in_kegg_pathways_completeness(data, tmp_path):
     assert len(explained) == 13 and differing <= explained
 
 
-def test_named_kos_are_read_and_strata_are_refused(tmp_path):
-    definitions = modules_of(tmp_path, M00001=A)
-    assert (
-        scored(definitions, {"gut": [f"{A}: adh", "UNMAPPED"]}, tmp_path).completeness.item() == 1
-    )
-    with pytest.raises(InputError, match="divides KOs among taxa"):
-        scored(definitions, {"gut": [A, f"{A}|g__Bacillus"]}, tmp_path)
+@pytest.mark.parametrize(
+    "kos", [[f"{A}: adh", "UNMAPPED"], [A, f"{A}|g__G"], [f"ko:K99999,ko:{A}"]]
+)
+def test_kos_as_other_tools_name_them(tmp_path, kos):
+    assert scored(modules_of(tmp_path, M00001=A), {"gut": kos}, tmp_path).completeness.item() == 1

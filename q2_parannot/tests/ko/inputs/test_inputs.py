@@ -68,10 +68,9 @@ def test_a_faa_ending_settles_an_ambiguous_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "good", "bad", "message"),
     [
-        ("a.faa", PROTEIN, "MK-LV", "'-' at position 3 is not an amino acid"),
+        ("a.faa", PROTEIN, "MK7LV", "'7' at position 3 is not an amino acid"),
         ("a.faa", PROTEIN, "MKé", "'é' at position 3 is not an amino acid"),
         ("a.fa", GENE, "ATGEAA", "'E' at position 4 is not a nucleotide"),
-        ("a.fa", GENE, "AT", "shorter than one codon"),
         ("a.faa", PROTEIN, "M" * 100_001, "longer than HMMER's limit"),
         ("a.fa", GENE, "GCT" * 100_001, "longer than HMMER's limit"),
         ("a.fa", GENE, random_dna(700), "like a contig. Call genes first"),
@@ -130,7 +129,7 @@ def test_the_hash_is_of_the_upper_case_protein_with_its_stop(tmp_path):
     ]
 
 
-def test_a_folder_is_taken_as_users_have_it(tmp_path, caplog):
+def test_a_folder_is_taken_as_users_have_it(tmp_path):
     source = tmp_path / "source"
     write_fasta(source / "genes.fa", [("g", GENE)])
     write_fasta(source / "b.fa.fasta", [("p", PROTEIN)])
@@ -141,8 +140,72 @@ def test_a_folder_is_taken_as_users_have_it(tmp_path, caplog):
         ("b.fa", False),
         ("genes", True),
     ]
-    assert "not named like FASTA files: notes.txt." in caplog.text
 
-    write_fasta(source / "genes.faa", [("p", PROTEIN)])
+    write_fasta(source / "genes.fna", [("g", GENE)])
     with pytest.raises(InputError, match="would both be sample 'genes'"):
         import_gene_sets(source, new_folder(tmp_path))
+
+
+def test_prokkas_folder_gives_its_proteins(tmp_path):
+    write_fasta(tmp_path / "in/cell.faa", [("p", PROTEIN)])
+    write_fasta(tmp_path / "in/cell.ffn", [("p", GENE)])
+    for ending in ("fna", "fsa"):
+        write_fasta(tmp_path / f"in/cell.{ending}", [("contig", random_dna(9000))])
+    [sample] = import_gene_sets(tmp_path / "in", new_folder(tmp_path)).gene_sets()
+    assert (sample.sample_id, proteins(sample.path)) == ("cell", [PROTEIN])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("b.faa.txt", "would not be used: b.faa.txt"),
+        ("more/b.faa", "would not be used: more"),
+        ("#2.faa", "'#2' starts with '#'"),
+        ("SampleID.faa", "keeps for a column's heading"),
+    ],
+)
+def test_a_file_that_would_be_lost_is_refused(tmp_path, name, message):
+    for file in ("a.faa", name):
+        write_fasta(tmp_path / "in" / file, [("p", PROTEIN)])
+    with pytest.raises(InputError, match=message):
+        import_gene_sets(tmp_path / "in", new_folder(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "expected"),
+    [
+        ("a.faa", "MK.LV.", "MK*LV*"),
+        ("a.faa", "-MKLV.", "MKLV*"),
+        ("a.faa", "M-K.LV", "MKLV"),
+        ("a.faa", "MK...LV", "MKLV"),
+        ("a.fna", "ATG---AA.A", "MK"),
+        ("a.fna", "Sequence unavailable", ""),
+        ("a.faa", "Sequence unavailable", ""),
+        ("a.fna", "AT", ""),
+        ("a.faa", "", ""),
+    ],
+)
+def test_other_tools_conventions_are_read_and_accounted_for(tmp_path, name, written, expected):
+    good = PROTEIN if name == "a.faa" else GENE
+    write_fasta(tmp_path / "in" / name, [("odd", written), ("good", good)])
+    samples = import_gene_sets(tmp_path / "in", new_folder(tmp_path)).gene_sets()
+    records, [chunk] = split_proteins(samples, 11, 10, lambda: new_folder(tmp_path))
+    assert {p.decode() for _, p in chunk.proteins()} == {expected, PROTEIN} - {""}
+    assert records.protein_lengths.tolist() == [len(expected), len(PROTEIN)]
+    what = "had gaps" if expected else "have no sequence"
+    assert any(what in text and "a (1 of 2)" in text for text in records.facts.input.cautions)
+
+
+def test_each_header_can_name_its_genetic_code(tmp_path):
+    names = ["a # 1 # 9 # 1 # partial=00;transl_table=4", "b [transl_table=25]", "c"]
+    path = write_fasta(tmp_path / "a.fna", [(name, "ATGTGATAA") for name in names])
+    assert proteins(path) == ["MW*", "MG*", "M**"]
+    with pytest.raises(InputError, match=r"record 1 \(a\): its transl_table=7 is not one of"):
+        proteins(write_fasta(path, [("a transl_table=7", GENE)]))
+
+
+@pytest.mark.parametrize(("length", "weights"), [(75, None), (100, [15, 35, 35, 15]), (300, None)])
+def test_reads_are_not_taken_for_genes(tmp_path, length, weights):
+    reads = [(f"r{n}", random_dna(length, n, weights)) for n in range(200)]
+    with pytest.raises(InputError, match=r"seems to hold reads.*profile-functions"):
+        proteins(write_fasta(tmp_path / "a.fa", reads))
