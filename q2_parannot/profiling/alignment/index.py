@@ -19,6 +19,7 @@ from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
 from .bowtie2 import PACKAGE, bowtie2_version, run_bowtie2
+from .index_sizes import check_sizes
 from .screen import LARGEST_REFERENCE, Screen, write_screen
 
 PREFIX = "index/reference"  # as programs see it from a folder prepared by `link_into`
@@ -52,6 +53,12 @@ class ReadIndex(StoredFolder[IndexFacts]):
 
     FORMAT = "read-index"
     VERSION = 1
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        _index_files(
+            self.folder
+        )  # the manifest cannot show that a file was cut before it was stored
 
     @property
     def screen(self) -> Screen | None:
@@ -132,7 +139,7 @@ def build_index(
 
 
 def _index_files(folder: Path) -> dict[str, Path]:
-    """Find the six files of the one index in a folder, by their endings, or refuse the folder."""
+    """Find the six files of the one index in a folder, by their endings, refusing a cut one."""
     firsts = [path for path in folder.glob("*.1.bt2*") if ".rev.1." not in path.name]
     if len(firsts) != 1:
         raise InputError(f"{folder} must hold one Bowtie2 index, and holds {len(firsts)}.")
@@ -142,6 +149,7 @@ def _index_files(folder: Path) -> dict[str, Path]:
         path.name for path in files.values() if not (path.is_file() and path.stat().st_size)
     ]:
         raise InputError(f"The Bowtie2 index lacks {first_few(missing)}. Build it again.")
+    check_sizes(dict(zip(_PARTS, files.values(), strict=True)))
     return files
 
 
