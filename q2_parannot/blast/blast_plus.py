@@ -11,6 +11,9 @@ OLDEST_VERSION = (2, 12)
 _OFFLINE = {
     "BLAST_USAGE_REPORT": "false",
     "NCBI_CONFIG__BLAST__DATA_LOADERS": "blastdb",  # or an unknown ID is looked up at NCBI
+    # Whatever the loaders, blast_formatter asks NCBI for a database that it cannot open. Without
+    # the dispatcher, no program can find any of NCBI's services.
+    "CONN_DISPD_DISABLE": "1",
     "BLASTDB": "",  # so that a name can only mean the database that we point to
 }
 

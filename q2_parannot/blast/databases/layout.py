@@ -3,12 +3,14 @@
 import os
 import re
 import struct
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from q2_parannot.errors import InputError
+from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.text import read_lines
 
 # BLAST obeys these filters only in the outermost alias, and silently ignores them deeper down.
@@ -18,12 +20,16 @@ _FILTERS = (*_FILE_FILTERS, "FIRST_OID", "LAST_OID", "MEMB_BIT", "OID_MASK_TYPE"
 
 
 class Volume(NamedTuple):
-    """The size and format version of one volume, as its index file gives them."""
+    """What a volume's index file says about it."""
 
     sequences: int
     letters: int
     version: int
     tables_at: int  # where the tables of offsets begin in that file
+    title: str
+    date: str  # to the minute
+    number: int | None  # its place in its build, from version 5
+    lookup: Path | None  # the index of IDs that its build shares, from version 5
 
 
 @dataclass
@@ -62,17 +68,31 @@ class Layout:
         self.files.add(path)
         return path
 
+    def require_indexed(self, path: Path, size: int, index: Path) -> None:
+        """Add a file to `files`, refusing it unless it has the `size` that its `index` gives."""
+        if self.require(path, size).stat().st_size > size:
+            raise _mixed(f"{path} is larger than {index.name} says")
+
 
 def read_layout(prefix: Path, nucleotide: bool) -> Layout:
-    """Find every file of a database, checking that each is there and whole."""
+    """Find every file of a database, checking that each is there, whole and of its build."""
     layout = Layout(prefix, nucleotide)
     _add(layout, prefix, ())
+    for name, volumes in _builds(layout).items():
+        _check_build(layout, name, volumes)
     return layout
 
 
 def _incomplete(path: Path, problem: str) -> InputError:
     return InputError(
         f"The BLAST database is incomplete: {path} {problem}. Download or build it again."
+    )
+
+
+def _mixed(problem: str) -> InputError:
+    return InputError(
+        f"The BLAST database's files are not of one build: {problem}. Hits would be lost or "
+        "doubled. Download or build the whole database again, in an empty folder."
     )
 
 
@@ -112,10 +132,11 @@ def _read_volume(layout: Layout, prefix: Path) -> Volume:
             version = _number(file)
             if version not in (4, 5):
                 raise _incomplete(index, "is not a BLAST index of version 4 or 5")
-            file.read(8 if version == 5 else 4)  # the molecule, and the volume's number
-            _text(file)  # the title
-            lookup = os.fsdecode(_text(file)) if version == 5 else None
-            _text(file)  # the date
+            _number(file)  # the molecule
+            number = _number(file) if version == 5 else None
+            title = _text(file)
+            lookup_name = _text(file) if version == 5 else None
+            date = _text(file).rstrip("\0")
             sequences = _number(file)
             [letters] = struct.unpack("<Q4x", file.read(12))
             # Tables of offsets follow, and each ends with the size of the file that it indexes.
@@ -125,11 +146,12 @@ def _read_volume(layout: Layout, prefix: Path) -> Volume:
                 sizes.append(_number(file))
     except struct.error:
         raise _incomplete(index, "is cut short") from None
-    layout.require(layout.file(prefix, "hr"), sizes[0])
-    layout.require(layout.file(prefix, "sq"), sizes[1])
+    layout.require_indexed(layout.file(prefix, "hr"), sizes[0], index)
+    layout.require_indexed(layout.file(prefix, "sq"), sizes[1], index)
+    lookup = prefix.with_name(lookup_name) if lookup_name else None
     if lookup:
-        _add_lookup_files(layout, prefix.with_name(lookup))
-    return Volume(sequences, letters, version, tables_at)
+        _add_lookup_files(layout, lookup)
+    return Volume(sequences, letters, version, tables_at, title, date, number, lookup)
 
 
 def _add_lookup_files(layout: Layout, lookup: Path) -> None:
@@ -139,9 +161,56 @@ def _add_lookup_files(layout: Layout, lookup: Path) -> None:
         layout.require(layout.file(lookup.with_suffix(""), ending))
 
 
+def _builds(layout: Layout) -> dict[Path, dict[Path, Volume]]:
+    """Group the volumes by the name of the database that each was built as part of.
+
+    An alias may join several such databases. Version 4 does not record the name, so there nr.01
+    belongs to nr only if nr's own alias is in use.
+    """
+    builds: dict[Path, dict[Path, Volume]] = defaultdict(dict)
+    for prefix, volume, _ in layout.numbered_volumes():
+        name = prefix
+        if volume.lookup:
+            name = volume.lookup.with_suffix("")
+        elif prefix.suffix[1:].isdecimal():
+            alias = layout.file(prefix.with_suffix(""), "al")
+            name = prefix.with_suffix("") if alias in layout.files else prefix
+        builds[name][prefix] = volume
+    return builds
+
+
+def _check_build(layout: Layout, name: Path, volumes: dict[Path, Volume]) -> None:
+    """Refuse volumes that should come from one run of makeblastdb, and do not."""
+    index_of = {prefix: layout.file(prefix, "in") for prefix in volumes}
+    for (one, first), (other, second) in pairwise(volumes.items()):
+        if (first.date, first.title) != (second.date, second.title):
+            raise _mixed(
+                f"{index_of[one]} is of {first.title!r}, built on {first.date}, and "
+                f"{index_of[other].name} is of {second.title!r}, built on {second.date}"
+            )
+    numbered = {prefix: v.number for prefix, v in volumes.items() if v.lookup}
+    if not numbered:
+        return
+    uses = Counter(numbered.values())
+    if copies := [index_of[prefix] for prefix, number in numbered.items() if uses[number] > 1]:
+        raise _mixed(f"{first_few(copies)} are the same volume")
+    # The table of TaxIDs begins with the number of sequences in the whole build.
+    with layout.require(table := layout.file(name, "ot"), 8).open("rb") as file:
+        built = int.from_bytes(file.read(8), "little")
+    found = sum(volume.sequences for volume in volumes.values())
+    # Under another name, an alias may list just some of the volumes.
+    is_whole = name in volumes or layout.file(name, "al") in layout.files
+    if found > built or (is_whole and found < built):
+        raise _mixed(
+            f"{table} is for {built:,} sequences, and there are {found:,} in "
+            f"{first_few(index.name for index in index_of.values())}"
+        )
+
+
 def _number(file: IO[bytes]) -> int:
     return struct.unpack(">I", file.read(4))[0]
 
 
-def _text(file: IO[bytes]) -> bytes:
-    return file.read(_number(file))
+def _text(file: IO[bytes]) -> str:
+    size = _number(file)
+    return os.fsdecode(struct.unpack(f"{size}s", file.read(size))[0])
