@@ -1,16 +1,21 @@
 """The result of a search, and its text forms."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from q2_parannot.errors import InputError
 from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.files.tables import row_groups, rows_of, write_parquet
+from q2_parannot.files.tables import batched, row_groups, rows_of, write_parquet
 
 from .databases.database import DatabaseIdentity
+from .search.coverage import with_coverage
 from .search.options import SearchOptions
 from .search.plan import SearchFacts
 from .search.table import BLAST_COLUMNS
@@ -47,8 +52,11 @@ class HitsFacts(Facts):
     queries_whose_ties_reach_limit: int
 
 
-def _add_ambiguous_matches(manifest: Manifest, old: Path, new: Path) -> None:
-    """Add the column, empty: version 1 did not keep the alignments' letters."""
+def _from_version_1(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add `ambiguous_matches`, and mend the coverage of blastx's hits.
+
+    The column is empty, as version 1 did not keep the alignments' letters.
+    """
     schema = pq.read_schema(old / HITS_FILE).append(
         column := HITS_SCHEMA.field("ambiguous_matches")
     )
@@ -56,7 +64,26 @@ def _add_ambiguous_matches(manifest: Manifest, old: Path, new: Path) -> None:
         table.append_column(column, pa.nulls(len(table), column.type))
         for table in row_groups(old / HITS_FILE)
     )
-    write_parquet(new / HITS_FILE, schema, tables)
+    options = manifest["search"]["options"]
+    if options["program"] != "blastx":
+        write_parquet(new / HITS_FILE, schema, tables)
+        return
+    subjects: Counter[str] = Counter()  # of each query, as the filter may now drop some
+
+    def mended() -> Iterator[tuple]:
+        rows = (row for table in tables for row in table.to_pylist())
+        for (query, length, _), of_subject in groupby(rows, itemgetter("qseqid", "qlen", "rank")):
+            kept = with_coverage(of_subject, length, options["min_hsp_coverage"])
+            subjects[query] += bool(kept)
+            yield from (tuple((row | {"rank": subjects[query]}).values()) for row in kept)
+
+    write_parquet(new / HITS_FILE, schema, batched(mended(), schema))
+    queries = pq.read_table(old / QUERIES_FILE)
+    counts = [subjects[query] for query in queries["qseqid"].to_pylist()]
+    place = queries.column_names.index("subjects")
+    queries = queries.set_column(place, "subjects", pa.array(counts, pa.int64()))
+    write_parquet(new / QUERIES_FILE, queries.schema, [queries])
+    manifest["queries_without_hits"] = counts.count(0)
 
 
 class BlastHits(StoredFolder[HitsFacts]):
@@ -64,7 +91,7 @@ class BlastHits(StoredFolder[HitsFacts]):
 
     FORMAT = "blast-hits"
     VERSION = 2
-    MIGRATIONS = {1: _add_ambiguous_matches}
+    MIGRATIONS = {1: _from_version_1}
 
     @property
     def options(self) -> SearchOptions:
@@ -95,11 +122,29 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
     With `include_no_hits`, each query without hits gets q2-feature-classifier's "*" row at the end.
     """
     with path.open("w", encoding="utf-8") as file:
-        file.writelines("\t".join(_standard_fields(row)) + "\n" for row in hits.rows(STANDARD))
+        for row in hits.rows(STANDARD):
+            qseqid, sseqid, *numbers = _standard_fields(row)
+            if sseqid == "*":
+                raise _unwritable(sseqid, "the mark of a query without hits")
+            file.write("\t".join([_blast6_id(qseqid), _blast6_id(sseqid), *numbers]) + "\n")
         if include_no_hits:
             for qseqid, subjects in rows_of(hits.queries().select(["qseqid", "subjects"])):
                 if not subjects:
-                    file.write(no_hit_line(qseqid))
+                    file.write(no_hit_line(_blast6_id(qseqid)))
+
+
+def _blast6_id(name: str) -> str:
+    """Spell an ID so that QIIME 2 reads it back. To its reader, a leading quote opens a string."""
+    if name == "N/A":
+        raise _unwritable(name, "a missing value")
+    return '"' + name.replace('"', '""') + '"' if name.startswith('"') else name
+
+
+def _unwritable(name: str, meaning: str) -> InputError:
+    return InputError(
+        f"In FeatureData[BLAST6], the ID {name!r} would be read as {meaning}. Rename that sequence "
+        "and search again, or export the hits as ParannotTSV."
+    )
 
 
 def no_hit_line(qseqid: str) -> str:

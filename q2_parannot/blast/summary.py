@@ -44,6 +44,7 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         "blast/summary.html",
         title="BLAST search",
         facts=facts,
+        warnings=facts.search.restriction.warnings() if facts.search.restriction else [],
         matched=len(best),
         drawn=min(len(best), figures.MOST_POINTS),
         median_identity=np.median(best["pident"]) if len(best) else None,

@@ -19,7 +19,7 @@ from q2_parannot.blast.search.plan import plan_search
 from q2_parannot.blast.search.shard import search_shard
 from q2_parannot.blast.summary import write_summary
 from q2_parannot.blast.taxa import folder as taxdump_folder
-from q2_parannot.errors import InputError
+from q2_parannot.errors import InputError, check_percentages
 from q2_parannot.files.fasta import SequenceFile
 from q2_parannot.framework.formats import NewFolders, written
 from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
@@ -82,6 +82,7 @@ def search_blast(
 ) -> Artifact:
     """Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The
     hits, their order and their E-values are those of one search of the whole database."""
+    check_percentages(identity=min_identity, coverage=min_hsp_coverage)
     options = SearchOptions(
         program=program,
         task=task,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from q2_parannot.errors import InputError, check_percentages
+from q2_parannot.errors import InputError
 
 # By whether the query and the database are nucleotide.
 PROGRAMS = {
@@ -18,6 +18,7 @@ TASKS = {
     "tblastn": ("tblastn", "tblastn-fast"),
 }
 STRANDS = ("both", "plus", "minus")
+_SPARE_SUBJECTS = 500
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,6 @@ class SearchOptions:
             )
         if self.evalue <= 0:
             raise InputError("The E-value limit must be above 0.")
-        check_percentages(identity=self.min_identity)
         for name, programs in {
             "min_identity": ["blastn"],
             "strand": ["blastn", "blastx"],
@@ -69,8 +69,11 @@ class SearchOptions:
 
         One more than is kept shows whether a tie was cut. blastn also applies its limit before
         final scoring, where a tight one can lose the best hit, so its shards share a wider one. The
-        other programs keep 1,050 there anyway.
+        other programs keep 1,050 there anyway, but they filter by coverage only after the limit,
+        so they need subjects to spare for that.
         """
+        if self.min_hsp_coverage and self.program != "blastn":
+            return self.max_targets + _SPARE_SUBJECTS
         wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
         return max(self.max_targets + 1, wide)
 

@@ -32,6 +32,25 @@ class Restriction(Facts):
     include: list[TaxonMatch]
     exclude: list[TaxonMatch]
     unplaced_sequences: int  # without a TaxID that the taxdump knows
+    unplaced_taxids: list[int] = []  # 0 means none; version 1 of the hits did not keep them
+
+    def warnings(self) -> list[str]:
+        """Word what a reader of the results should know about the sequences that were searched."""
+        matches = _summary([*self.include, *self.exclude])
+        said = [f"The taxa that you named match the database as follows: {matches}."]
+        if self.unplaced_sequences:
+            outcome = (
+                "left out, though some may lie within the included taxa"
+                if self.include
+                else "searched, though some may lie within the excluded taxa"
+            )
+            listed = f": {first_few(self.unplaced_taxids)}" if self.unplaced_taxids else ""
+            said.append(
+                f"{self.unplaced_sequences:,} sequences have no TaxID (0) or one that the taxdump "
+                f"lacks{listed}. They are {outcome}. A taxdump as new as the database would place "
+                "more of them."
+            )
+        return said
 
 
 def resolve_restriction(
@@ -72,7 +91,7 @@ def resolve_restriction(
             sequences = measure(scratch, layout, present[inside]).sequences if inside.any() else 0
             account[kind].append(TaxonMatch(taxon.taxid, taxon.name, sequences))
     matches = [*account["include"], *account["exclude"]]
-    summary = "; ".join(map(str, matches))
+    summary = _summary(matches)
     if absent := [match.name for match in matches if not match.sequences]:
         raise InputError(
             f"These taxa are absent from the database: {first_few(absent)}. Drop them, or use "
@@ -88,15 +107,16 @@ def resolve_restriction(
         )
     unplaced = present[~taxdump.known(present)]
     unplaced_sequences = measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
-    if len(unplaced):
-        logger.warning(
-            f"{unplaced_sequences:,} sequences have no TaxID (0) or one that the "
-            f"taxdump lacks: {first_few(unplaced)}. "
-            f"They are {'left out' if include else 'searched'}. A taxdump as new as the database "
-            "would place more of them."
-        )
-    logger.warning(f"The taxa that you named match the database as follows: {summary}.")
-    return allowed, Restriction(account["include"], account["exclude"], unplaced_sequences)
+    restriction = Restriction(
+        account["include"], account["exclude"], unplaced_sequences, unplaced.tolist()
+    )
+    for warning in restriction.warnings():
+        logger.warning(warning)
+    return allowed, restriction
+
+
+def _summary(matches: Sequence[TaxonMatch]) -> str:
+    return "; ".join(map(str, matches))
 
 
 def _searchable_taxids(layout: Layout, scratch: Path) -> np.ndarray:

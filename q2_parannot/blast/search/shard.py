@@ -1,6 +1,8 @@
 """Step 2: one task of the grid, a chunk of queries against a shard of the database."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from q2_parannot.files.text import read_lines
 from q2_parannot.running.chunks import ChunkFacts
 from q2_parannot.running.threads import available_cpus
 
+from .coverage import with_coverage
 from .plan import QueryChunk, SearchPlan
 from .table import SHARD_SCHEMA, TABLE_FORMAT, archived_evalues, ranked_rows, read_rows
 
@@ -120,7 +123,17 @@ def _search(plan: SearchPlan, scratch: Path, thread_arguments: list[object]) -> 
     else:  # blastn's order is that of its scores, and one shard's order needs no merging
         run_blast(*command, *table, cwd=scratch)
     lines = (line for _, line in read_lines(scratch / "table"))
-    return ranked_rows(read_rows(lines, options.program), evalues)
+    rows = ranked_rows(read_rows(lines, options.program), evalues)
+    return _with_own_coverage(rows, plan) if options.program == "blastx" else rows
+
+
+def _with_own_coverage(rows: Iterator[tuple], plan: SearchPlan) -> Iterator[tuple]:
+    """Replace BLAST's coverage in rows of SHARD_SCHEMA, and drop those with too little."""
+    names, lengths = SHARD_SCHEMA.names, plan.queries["qlen"]
+    alignments = (dict(zip(names, row, strict=True)) for row in rows)
+    for (query, _), of_subject in groupby(alignments, itemgetter("query", "place")):
+        for row in with_coverage(of_subject, lengths[query].as_py(), plan.options.min_hsp_coverage):
+            yield tuple(row.values())
 
 
 def _checked(rows: Iterator[tuple], allowed: np.ndarray) -> Iterator[tuple]:

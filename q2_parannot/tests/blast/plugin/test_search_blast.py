@@ -78,6 +78,41 @@ def test_views_and_blast6(actions, inputs):
     ]
 
 
+def blast6_of(actions, dna, folder, queries, subjects):
+    """Convert the hits of identical sequences with these IDs, and of a query with none."""
+    sequence = dna.query.path.read_text().split()[1]
+    query, references = (
+        Artifact.import_data("FeatureData[Sequence]", str(write_fasta(folder / name, records)))
+        for name, records in {
+            "q.fa": [*((name, sequence) for name in queries), ('"none', "NNNN")],
+            "s.fa": [(name, sequence) for name in subjects],
+        }.items()
+    )
+    [hits] = actions["search_blast"](query, actions["make_blast_db"](references).db)
+    return actions["convert_to_blast6"](hits).search_results
+
+
+def test_blast6_keeps_ids_with_quotes(actions, dna, tmp_path):
+    ids = ['"open', '"both"', 'in"side', "5'", '""']
+    table = blast6_of(actions, dna, tmp_path, ids, ids).view(pd.DataFrame)
+    assert table[["qseqid", "sseqid"]].values.tolist() == [
+        *([query, subject] for query in ids for subject in ids[::-1]),
+        ['"none', "*"],
+    ]
+
+
+@pytest.mark.parametrize(("query", "subject"), [("N/A", "s"), ("q", "*")])
+def test_blast6_refuses_ids_that_mean_something_else_there(query, subject, actions, dna, tmp_path):
+    with pytest.raises(InputError, match=r"the ID '(N/A|\*)' would be read as"):
+        blast6_of(actions, dna, tmp_path, [query], [subject])
+
+
+@pytest.mark.parametrize("parameter", ["min_identity", "min_hsp_coverage"])
+def test_a_fraction_given_for_a_percentage_is_refused(parameter, actions, inputs):
+    with pytest.raises(InputError, match=r"is a percentage.*give 80\."):
+        actions["search_blast"](**inputs, **{parameter: 0.8})
+
+
 def test_blast6_cannot_be_empty(actions, inputs, tmp_path):
     query = Artifact.import_data(
         "FeatureData[Sequence]", str(write_fasta(tmp_path / "q.fa", [("q", "NNN")]))

@@ -6,6 +6,7 @@ import pytest
 from q2_parannot.blast.databases.build import make_database
 from q2_parannot.blast.databases.database import link_database
 from q2_parannot.blast.search.shard import _checked
+from q2_parannot.blast.summary import write_summary
 from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.files.fasta import SequenceFile
 from q2_parannot.tests.blast.support import MERGED, NEWER, preformat, rows, search, unsplit
@@ -69,9 +70,14 @@ def test_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, capl
         "include": [{"taxid": 2, "name": "Bacteria", "sequences": 40}],
         "exclude": [{"taxid": 562, "name": "Escherichia coli", "sequences": 10}],
         "unplaced_sequences": 20,
+        "unplaced_taxids": [0, NEWER],
     }
     assert hits.manifest["search"]["searched"]["sequences"] == 30
-    assert f"the taxdump lacks: 0, {NEWER}. They are left out" in caplog.text
+    write_summary(hits, page := new_folder(tmp_path))
+    top = (page / "index.html").read_text().partition('<p class="lead">')[0]
+    for text in (caplog.text, top):
+        assert f"the taxdump lacks: 0, {NEWER}. They are left out" in text
+        assert "Bacteria (2): 40 sequences" in text
 
 
 @pytest.mark.parametrize(

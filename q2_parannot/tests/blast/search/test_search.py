@@ -22,6 +22,11 @@ COLUMNS = (
 ).split()
 
 
+def comparable(program):
+    """List the columns that BLAST gets right. test_coverage.py has blastx's `qcovhsp`."""
+    return [name for name in COLUMNS if (program, name) != ("blastx", "qcovhsp")]
+
+
 @pytest.mark.parametrize("task", [task for tasks in TASKS.values() for task in tasks])
 def test_every_column_of_every_task_equals_one_search(task, dna, protein, tmp_path):
     program = next(program for program in TASKS if task in TASKS[program])
@@ -31,7 +36,7 @@ def test_every_column_of_every_task_equals_one_search(task, dna, protein, tmp_pa
         program,
         query.path,
         target.prefix,
-        COLUMNS,
+        comparable(program),
         "-task",
         task,
         "-evalue",
@@ -54,7 +59,7 @@ def test_every_column_of_every_task_equals_one_search(task, dna, protein, tmp_pa
             shards=shards,
             chunk_size=chunk_size,
         )
-        assert rows(hits, COLUMNS) == expected
+        assert rows(hits, comparable(program)) == expected
 
 
 @pytest.mark.parametrize(
@@ -71,9 +76,10 @@ def test_every_column_of_every_task_equals_one_search(task, dna, protein, tmp_pa
 )
 def test_options_reach_blast(program, options, flags, dna, protein, tmp_path):
     target = dna if program == "blastn" else protein
-    expected = unsplit(program, dna.query.path, target.prefix, COLUMNS, *flags.split())
-    assert expected != unsplit(program, dna.query.path, target.prefix, COLUMNS)
-    assert rows(search(dna.query, target.built, tmp_path, shards=2, **options), COLUMNS) == expected
+    columns = comparable(program)
+    expected = unsplit(program, dna.query.path, target.prefix, columns, *flags.split())
+    assert expected != unsplit(program, dna.query.path, target.prefix, columns)
+    assert rows(search(dna.query, target.built, tmp_path, shards=2, **options), columns) == expected
 
 
 @pytest.mark.parametrize("mode", ["auto", "queries", "database"])
@@ -210,12 +216,6 @@ def test_automatic_sizes_grow_with_the_job(dna, tmp_path):
     assert grid(10**5) == (1, 1)
     assert grid(10**9, task="blastn") == (3, 1)
     assert grid(10**11) == (2, 7)
-
-
-def test_a_fraction_given_for_a_percentage_is_refused():
-    assert SearchOptions(min_identity=0).settled(True, True).min_identity == 0
-    with pytest.raises(InputError, match=r"identity is a percentage.*give 100\."):
-        SearchOptions(min_identity=1).settled(True, True)
 
 
 def test_mismatches_at_a_subjects_ambiguity_codes_are_counted(dna, protein, tmp_path):
