@@ -9,7 +9,7 @@ from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.merge import gather_hits
 from q2_parannot.blast.search.plan import plan_search
 from q2_parannot.blast.taxa.folder import import_taxdump
-from q2_parannot.files.download import unpack
+from q2_parannot.files.archives import unpack
 from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
 from q2_parannot.files.text import read_lines
 from q2_parannot.taxonomy.labels.table import TaxonomyTable

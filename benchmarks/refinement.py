@@ -10,7 +10,7 @@ from qiime2 import Artifact
 from qiime2.sdk import PluginManager
 
 from q2_parannot.blast.blast_plus import run_blast
-from q2_parannot.files.download import unpack
+from q2_parannot.files.archives import unpack
 from q2_parannot.files.fasta import format_record, read_fasta
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
 

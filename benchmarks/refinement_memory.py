@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from q2_parannot.blast.databases.build import make_database
-from q2_parannot.files.download import unpack
+from q2_parannot.files.archives import unpack
 
 from .amplicons import REGIONS, read_references, written
 from .measure import alone, new_folder, print_row, start_table

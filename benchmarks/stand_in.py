@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from q2_parannot.files.download import unpack
+from q2_parannot.files.archives import unpack
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.text import read_columns
 
@@ -38,10 +38,9 @@ def stand_in(data: Path) -> Path:
 
 def unpack_subset(data: Path, folder: Path) -> Path:
     """The real ko_list, and the 261 real profiles that we have."""
-    archive = data / "kofam/kofam-subset.tar.gz"
-    unpack(archive, folder, lambda name: name == "ko_list")
-    unpack(archive, folder / "profiles", lambda name: name.endswith(".hmm"))
-    return folder
+    with scratch_folder() as scratch:
+        unpack(data / "kofam/kofam-subset.tar.gz", scratch, lambda name: True)
+        return shutil.copytree(scratch / "kofam-subset", folder, dirs_exist_ok=True)
 
 
 class _Row(NamedTuple):

@@ -17,10 +17,10 @@ class _Library:
 
 
 if TYPE_CHECKING:
+    import filelock
     import jinja2
     import openpyxl
     import parsl
-    import pooch
     import pyhmmer
     import pyrodigal
     from matplotlib import axes as mpl_axes
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pyhmmer import easel, plan7
 else:
     easel = _Library("pyhmmer.easel")
+    filelock = _Library("filelock")
     jinja2 = _Library("jinja2")
     mpl_axes = _Library("matplotlib.axes")
     mpl_figure = _Library("matplotlib.figure")
@@ -38,6 +39,5 @@ else:
     parsl = _Library("parsl")
     parsl_providers = _Library("parsl.providers")
     plan7 = _Library("pyhmmer.plan7")
-    pooch = _Library("pooch")
     pyhmmer = _Library("pyhmmer")
     pyrodigal = _Library("pyrodigal")

@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, settings
 from qiime2.sdk import PluginManager
 
 from q2_parannot.blast.taxa.folder import import_taxdump
-from q2_parannot.files.download import unpack
+from q2_parannot.files.archives import unpack
 from q2_parannot.ko.kofam.folder import import_kofam
 
+from .files.mirror import running_mirror
 from .support import DATA, unavailable
 
 settings.register_profile(
@@ -26,6 +27,13 @@ settings.load_profile("seeded")
 
 # For `qiime`, `pkofamscan` and parsl's worker scripts, without activating the environment.
 os.environ["PATH"] = os.pathsep.join([f"{sys.prefix}/bin", os.environ["PATH"]])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cache_outside_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("user-cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -73,6 +81,15 @@ def server(tmp_path):
         server.shutdown()
 
 
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A server to download from, and an empty cache in which `mirror.kept()` lists the files."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with running_mirror() as server:
+        server.kept = lambda: sorted(tmp_path.glob("cache/q2-parannot/downloads/*/[!.]*"))
+        yield server
+
+
 @pytest.fixture(scope="session")
 def real_taxdump(data, tmp_path_factory):
     source = tmp_path_factory.mktemp("real-taxdump")
@@ -82,10 +99,9 @@ def real_taxdump(data, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def real_kofam_folder(data, tmp_path_factory):
-    folder, archive = tmp_path_factory.mktemp("real-kofam"), data / "kofam/kofam-subset.tar.gz"
-    unpack(archive, folder, lambda name: name == "ko_list")
-    unpack(archive, folder / "profiles", lambda name: name.endswith(".hmm"))
-    return folder
+    folder = tmp_path_factory.mktemp("real-kofam")
+    unpack(data / "kofam/kofam-subset.tar.gz", folder, lambda name: True)
+    return folder / "kofam-subset"
 
 
 @pytest.fixture(scope="session")

@@ -22,13 +22,14 @@ requirements:
   run:
     - blast >=2.12
     - bowtie2
+    - filelock >=3.13
     - jinja2 >=3
     - matplotlib-base >=3.6
     - msgspec >=0.19
     - numpy >=1.26
     - openpyxl >=3.1
     - parsl >=2024.4
-    - pooch >=1.8
+    - platformdirs >=3
     - pyarrow >=16
     - pyhmmer >=0.10.15,<0.13
     - pyrodigal >=3.3,<4

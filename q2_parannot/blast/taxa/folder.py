@@ -1,6 +1,7 @@
 """The taxonomy as NCBI publishes it: nodes.dmp, names.dmp, merged.dmp and delnodes.dmp."""
 
 import hashlib
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError, first_few
-from q2_parannot.files.download import download, unpack
+from q2_parannot.files.archives import main_folder, unpack
+from q2_parannot.files.download import download, download_folder
 from q2_parannot.files.folders import files_like
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.tables import batched, write_mappable, write_parquet
@@ -26,6 +28,8 @@ from .taxdump import (
 )
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
+# The unpacked files and the imported taxonomy take at least these multiples of the archive's size.
+_UNPACKED, _IMPORTED = 5, 2
 
 _TAXID = pa.int64()
 # The leading columns of each file.
@@ -107,15 +111,16 @@ def import_taxdump(source: Path, folder: Path) -> Taxdump:
 
 def fetch_taxdump(folder: Path, url: str) -> Taxdump:
     """Download the taxdump archive at `url`, and import it into `folder`."""
-    base, _, name = url.rpartition("/")
-    with scratch_folder() as scratch:
-        return _import_archive(download(base, name, scratch), folder)
+    room = [(Path(tempfile.gettempdir()), _UNPACKED), (folder, _IMPORTED)]
+    with download_folder(url) as kept:
+        return _import_archive(download(url, kept / "taxdump.tar.gz", room), folder)
 
 
 def _import_archive(archive: Path, folder: Path) -> Taxdump:
     with scratch_folder() as scratch:
-        unpack(archive, scratch, _SCHEMAS.__contains__)
-        return import_taxdump(scratch, folder)
+        unpack(archive, scratch, lambda name: name.lower() in _SCHEMAS)
+        dump = main_folder(archive, scratch, lambda name: name.lower() == "nodes.dmp")
+        return import_taxdump(dump, folder)
 
 
 def _read(source: Path, name: str, digest: "hashlib._Hash") -> pa.Table:

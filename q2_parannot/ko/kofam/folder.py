@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import os
 import re
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from q2_parannot.errors import InputError, first_few
-from q2_parannot.files.download import download, unpack
+from q2_parannot.files.archives import main_folder, unpack
+from q2_parannot.files.download import download, download_folder
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.text import read_lines
 from q2_parannot.lazy import plan7, pyhmmer
@@ -19,6 +22,10 @@ from .ko_list import KO, read_ko_list
 
 KEGG_URL = "https://www.genome.jp/ftp/db/kofam"
 _ARCHIVE = "profiles.tar.gz"
+# The unpacked profiles and the database take at least these multiples of the archive's size.
+_UNPACKED, _IMPORTED = 4, 4
+
+logger = logging.getLogger(__name__)
 
 
 def import_kofam(source: Path, folder: Path, release: str | None = None) -> KofamDatabase:
@@ -27,12 +34,35 @@ def import_kofam(source: Path, folder: Path, release: str | None = None) -> Kofa
     if profiles.is_dir():
         return _import(ko_list, profiles, folder, release)
     read_ko_list(ko_list)  # fail before the long unpacking
+    return _import_archive(ko_list, profiles, folder, release)
+
+
+def _import_archive(
+    ko_list: Path, archive: Path, folder: Path, release: str | None, fetched: bool = False
+) -> KofamDatabase:
     with scratch_folder() as scratch:
-        unpack(profiles, scratch / "profiles", lambda name: name.endswith((".hmm", ".hal")))
-        return _import(ko_list, scratch / "profiles", folder, release)
+        unpack(archive, scratch, lambda name: name.lower().endswith((".hmm", ".hal")))
+        if not (profiles := scratch / "profiles").is_dir():
+            profiles = scratch
+        profiles = main_folder(archive, profiles, lambda name: name.lower().endswith(".hmm"))
+        return _import(ko_list, profiles, folder, release, packed=True, fetched=fetched)
 
 
-def _import(ko_list: Path, profiles: Path, folder: Path, release: str | None) -> KofamDatabase:
+def _import(
+    ko_list: Path,
+    profiles: Path,
+    folder: Path,
+    release: str | None,
+    packed: bool = False,
+    fetched: bool = False,
+) -> KofamDatabase:
+    """Import unpacked profiles.
+
+    Args:
+        packed: They are from a whole archive, so a `.hal` entry without a file is no sign of loss.
+        fetched: They were published with `ko_list`, so a profile without a row is no sign of
+            mixed releases.
+    """
     if not (files := _visible(profiles, ".hmm")):
         raise InputError(f"{profiles} holds no .hmm file. Unpack or download the profiles again.")
     kos = read_ko_list(ko_list)
@@ -48,26 +78,36 @@ def _import(ko_list: Path, profiles: Path, folder: Path, release: str | None) ->
 
     kos = _named_like_profiles(kos, set(digests))
     if unlisted := sorted(digests.keys() - {ko.name for ko in kos}):
-        raise InputError(
-            f"{ko_list} has no row for these profiles: {first_few(unlisted)}. "
-            "Use the ko_list of the same release, add the rows, or remove the profiles."
-        )
+        problem = f"{ko_list} has no row for these profiles: {first_few(unlisted)}."
+        if not fetched or len(unlisted) > len(digests) / 2:
+            raise InputError(
+                f"{problem} Use the ko_list of the same release, add the rows, or remove the "
+                "profiles."
+            )
+        logger.warning(f"{problem} They are kept as KOs without a threshold.")
+        kos += [KO(name, None, "full", "not in ko_list") for name in unlisted]
     names_by_file = {file.name: names for file, names in names_in.items()}
-    sets = {hal.stem: _read_hal(hal, names_by_file) for hal in _visible(profiles, ".hal")}
+    sets = {hal.stem: _read_hal(hal, names_by_file, packed) for hal in _visible(profiles, ".hal")}
     hmms = (hmm for file, names in names_in.items() for hmm in _read_profiles(file, names))
     return write_database(folder, kos, digests, hmms, sets, release)
 
 
 def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
     """Download a dated release, or the current one, and import it."""
+    url = url.rstrip("/")
     if release is not None:
         if not re.fullmatch(r"\d{4}-\d\d-\d\d", release):
             raise InputError(f"A release is a date like 2024-10-01, not {release!r}.")
-        url = f"{url.rstrip('/')}/archives/{release}"
-    with scratch_folder() as scratch:
-        read_ko_list(download(url, "ko_list.gz", scratch))  # fail before the big download
-        download(url, _ARCHIVE, scratch)
-        return import_kofam(scratch, folder, release)
+        url = f"{url}/archives/{release}"
+    room = [(Path(tempfile.gettempdir()), _UNPACKED), (folder, _IMPORTED)]
+    with download_folder(url) as kept:
+        ko_list = download(f"{url}/ko_list.gz", kept / "ko_list.gz")
+        kos = read_ko_list(ko_list)  # fail before the big download
+        archive = download(f"{url}/{_ARCHIVE}", kept / _ARCHIVE, room)
+        # One release's thresholds must not be applied to another's profiles.
+        if read_ko_list(download(f"{url}/ko_list.gz", ko_list, progress=False)) != kos:
+            raise InputError(f"The release at {url} changed during the download. Fetch it again.")
+        return _import_archive(ko_list, archive, folder, release, fetched=True)
 
 
 def locate(source: Path) -> tuple[Path, Path]:
@@ -90,7 +130,7 @@ def locate(source: Path) -> tuple[Path, Path]:
 
 
 def _visible(folder: Path, ending: str) -> list[Path]:
-    return sorted(folder.glob(f"[!.]*{ending}"))
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ending)
 
 
 def _damaged(file: Path, reason: object) -> InputError:
@@ -131,14 +171,16 @@ def _named_like_profiles(kos: list[KO], profile_names: set[str]) -> list[KO]:
     ]
 
 
-def _read_hal(hal: Path, names_by_file: dict[str, list[str]]) -> list[str]:
+def _read_hal(hal: Path, names_by_file: dict[str, list[str]], packed: bool) -> list[str]:
     """List, sorted, the profiles of the files that a `.hal` list names."""
     # Only the file name counts: the paths are often another machine's, with either slash.
     entries = [line.strip() for _, line in read_lines(hal)]
     files = [PureWindowsPath(entry).name for entry in entries if not entry.startswith("#")]
     if missing := [file for file in files if file not in names_by_file]:
-        raise InputError(
-            f"{hal} lists files that are not in the folder: {first_few(missing)}. Unpack the "
-            "profiles again or, if you removed those on purpose, remove the list too."
-        )
-    return sorted({name for file in files for name in names_by_file[file]})
+        if not packed:
+            raise InputError(
+                f"{hal} lists files that are not in the folder: {first_few(missing)}. Unpack the "
+                "profiles again or, if you removed those on purpose, remove the list too."
+            )
+        logger.warning(f"{hal.name} lists files that are not in the archive: {first_few(missing)}.")
+    return sorted({name for file in files for name in names_by_file.get(file, [])})

@@ -143,6 +143,15 @@ def test_fetching(server, taxdump_folder, taxdump, tmp_path):
     )
 
 
+def test_an_archive_is_read_from_its_outermost_dump(source, taxdump, tmp_path):
+    (source / "old").mkdir()
+    (source / "old/nodes.dmp").write_text("1\t|\t1\t|\tno rank\t|\n")
+    packed = new_folder(tmp_path)
+    with tarfile.open(packed / "taxdump.tar.gz", "w:gz") as tar:
+        tar.add(source, "taxdump")
+    assert import_taxdump(packed, new_folder(tmp_path)).manifest == taxdump.manifest
+
+
 def test_the_real_dump_against_a_newer_database(real_taxdump, data):
     taxids = [
         int(line.split()[1]) for line in gunzipped_lines(data / "taxonomy/ref16s/taxid_map.tsv.gz")

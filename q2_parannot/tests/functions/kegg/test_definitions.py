@@ -135,5 +135,5 @@ def test_fetching(server, tmp_path):
     assert len(definitions.memberships) == 3
 
     (server.folder / "get/M00011+M00012").write_text(ENTRY.format("M00011"))
-    with pytest.raises(InputError, match="did not send M00012"):
+    with pytest.raises(InputError, match=r"did not send M00012.* is kept for the next run"):
         fetch_definitions(new_folder(tmp_path), server.url)

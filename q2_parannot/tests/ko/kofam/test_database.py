@@ -1,17 +1,14 @@
 import csv
-import gzip
 import io
 import shutil
-import tarfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.kofam import database as database_module
-from q2_parannot.ko.kofam.folder import fetch_kofam, import_kofam
+from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.kofam.ko_list import KO, read_ko_list
 from q2_parannot.ko.kofam.subset import filter_database
 from q2_parannot.tests.ko.support import hit_rows, search
@@ -179,45 +176,6 @@ def test_a_filtered_database_gives_the_same_hits(
 def test_an_impossible_filter_is_refused(profile_set, names, message, database, tmp_path):
     with pytest.raises(InputError, match=message):
         filter_database(database, tmp_path, profile_set, names)
-
-
-def publish(kofam_folder, folder, *extra_members):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "ko_list.gz").write_bytes(gzip.compress((kofam_folder / "ko_list").read_bytes()))
-    with tarfile.open(folder / "profiles.tar.gz", "w:gz") as tar:
-        for member in extra_members:
-            tar.addfile(member)
-        tar.add(kofam_folder / "profiles", "profiles")
-
-
-def test_fetching_retries_and_stays_in_its_folder(server, kofam_folder, database, tmp_path, capfd):
-    link = tarfile.TarInfo("profiles/KR.hmm")
-    link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path / "linked")
-    publish(
-        kofam_folder,
-        server.folder / "archives/2024-10-01",
-        link,
-        tarfile.TarInfo(f"{tmp_path}/escaped.hal"),
-    )
-    server.failures = 1
-    fetched = fetch_kofam(new_folder(tmp_path), "2024-10-01", server.url)
-    assert fetched.identity == replace(database.identity, release="2024-10-01")
-    assert [path.rpartition("/")[2] for path in server.served] == [
-        "ko_list.gz",
-        "ko_list.gz",
-        "profiles.tar.gz",
-    ]
-    assert not (tmp_path / "linked").exists() and not (tmp_path / "escaped.hal").exists()
-    assert "100%" in capfd.readouterr().err
-
-
-def test_a_failed_fetch_says_why(server, kofam_folder, tmp_path):
-    with pytest.raises(InputError, match=r"could not download .*ko_list\.gz.*404 Client Error"):
-        fetch_kofam(new_folder(tmp_path), None, server.url)
-    publish(kofam_folder, server.folder)
-    edit(server.folder / "profiles.tar.gz", lambda content: content[: len(content) // 2])
-    with pytest.raises(InputError, match=r"profiles\.tar\.gz is damaged"):
-        fetch_kofam(new_folder(tmp_path), None, server.url)
 
 
 def test_chosen_profiles_are_those_of_a_whole_reading(database, monkeypatch):

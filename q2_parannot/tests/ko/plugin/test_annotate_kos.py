@@ -9,7 +9,7 @@ from qiime2 import Artifact, Metadata
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.plugin.formats import KofamAssignmentsDirFmt, KofamDBDirFmt, KofamHitsDirFmt
-from q2_parannot.tests.ko.kofam.test_database import publish
+from q2_parannot.tests.ko.kofam.test_fetch import publish
 from q2_parannot.tests.ko.support import AMINO_ACIDS, family_member, hit_rows, search
 from q2_parannot.tests.support import executor, write_fasta
 
