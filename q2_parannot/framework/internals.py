@@ -1,11 +1,12 @@
 """All that we use of QIIME 2 beyond its documented interface.
 
 Any of it may be renamed in a later release. Each function then falls back on documented calls,
-and a run loses nothing but its count of reused tasks.
+and a run loses nothing but its count of reused tasks, or a prompt start after it was stopped.
 """
 
 from collections.abc import Iterable
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
 from threading import Thread
 from typing import Any
 
@@ -16,6 +17,14 @@ def saved_results(ctx: Any) -> set[str]:
         return set(ctx.cache.named_pool.get_data())
     except Exception:  # there is no pool, or the cache works in some other way now
         return set()
+
+
+def cache_lock(ctx: Any) -> AbstractContextManager:
+    """Find the lock that a process holds while it changes the cache."""
+    try:
+        return ctx.cache.lock
+    except AttributeError:
+        return nullcontext()
 
 
 def future_of(outputs: Iterable[Any]) -> Future:

@@ -1,16 +1,20 @@
 """The steps of every pipeline, as tasks that run in parallel when parsl is configured."""
 
-from collections.abc import Callable, Iterable
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from qiime2.sdk import ResultCollection
 
 from q2_parannot import __version__
+from q2_parannot.running.stopping import Stopped, end_workers, exiting_on, guarding_workers
 from q2_parannot.running.tasks import run_tasks
 
-from .internals import future_of, saved_results
+from .internals import cache_lock, future_of, saved_results
 from .registration import is_pipeline
 
 # QIIME 2 exports no names for these that hold across the releases we support.
@@ -51,4 +55,21 @@ def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> lis
         return all(str(artifact.uuid) in saved for artifact in artifacts)
 
     name = method.__name__.strip("_").replace("_", " ")
-    return list(map(list, run_tasks(name, [partial(start, task) for task in tasks], is_reused)))
+    with _stoppable(ctx):
+        return list(map(list, run_tasks(name, [partial(start, task) for task in tasks], is_reused)))
+
+
+@contextmanager
+def _stoppable(ctx: Context) -> Iterator[None]:
+    """End the workers if a signal ends this process."""
+    # In a notebook or a script, Ctrl-C stays a KeyboardInterrupt, which the caller may survive.
+    is_command = "q2cli.commands" in sys.modules
+    numbers = [signal.SIGTERM, signal.SIGINT] if is_command else [signal.SIGTERM]
+    with exiting_on(numbers), guarding_workers():
+        try:
+            yield
+        except Stopped:
+            # A worker that died with the lock would hold up our exit, or the next run, for minutes.
+            with cache_lock(ctx):
+                end_workers()
+            raise

@@ -2,16 +2,24 @@
 
 import errno
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from q2_parannot.errors import ProgramError
+
+from .guardian import end_processes, guard
+
+_COMPLAINT = re.compile(r"error|\(ERR\)|fatal|exception|could not|cannot|out of memory", re.I)
+_LAST_LINES = 8
+_LINE_BYTES = 1000
 
 
 @contextmanager
@@ -42,19 +50,41 @@ def program_output(
         ) as process:
             assert process.stdout
             try:
+                guard(process.pid)
                 yield process.stdout
+                process.stdout.close()
+                process.wait()
             except BaseException:
-                process.kill()
+                end_processes([process.pid] if process.poll() is None else [])
                 raise
         if status := process.returncode:
             ending = (
                 f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
             )
-            log.seek(max(0, log.tell() - 2000))
-            last_words = log.read().decode(errors="replace").strip().splitlines()[-8:]
             if shutil.disk_usage(cwd).free < 2**20:  # which few programs say in plain words
                 raise OSError(errno.ENOSPC, f"No space left for {arguments[0]}", str(cwd))
-            raise ProgramError("\n".join([shlex.join(arguments), f"{ending}:", *last_words]))
+            raise ProgramError("\n".join([shlex.join(arguments), f"{ending}:", *_excerpt(log)]))
+
+
+def _excerpt(log: IO[bytes]) -> list[str]:
+    """Pick a log's first line, first complaint and last lines. The cause often precedes a usage."""
+    log.seek(0)
+    pieces = iter(lambda: log.readline(_LINE_BYTES), b"")
+    lines = filter(None, (piece.decode(errors="replace").rstrip() for piece in pieces))
+    picked: dict[int, str] = {}
+    last: deque[tuple[int, str]] = deque(maxlen=_LAST_LINES)
+    complained = False
+    for number, line in enumerate(lines):
+        first_complaint = not complained and bool(_COMPLAINT.search(line))
+        complained |= first_complaint
+        if number == 0 or first_complaint:
+            picked[number] = line
+        last.append((number, line))
+    picked.update(last)
+    excerpt = []
+    for number, line in sorted(picked.items()):
+        excerpt += [line] if number == 0 or number - 1 in picked else ["...", line]
+    return excerpt
 
 
 def run_program(

@@ -41,7 +41,8 @@ def threaded_map(
     if threads == 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         pending: deque[Future[Outcome]] = deque()
         # Only unfinished items count, so that a slow one leaves no thread idle behind it.
         room = Semaphore(4 * threads)
@@ -53,3 +54,5 @@ def threaded_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)  # a stopped or failed run starts no more items

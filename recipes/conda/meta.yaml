@@ -27,8 +27,9 @@ requirements:
     - msgspec >=0.19
     - numpy >=1.26
     - openpyxl >=3.1
-    - parsl >=2024.4
+    - parsl >=2024.8
     - pooch >=1.8
+    - psutil >=5.9
     - pyarrow >=16
     - pyhmmer >=0.10.15,<0.13
     - pyrodigal >=3.3,<4

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shlex
+import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -21,6 +22,7 @@ from q2_parannot.ko.kofam.folder import import_kofam, locate
 from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
 from q2_parannot.lazy import parsl, parsl_providers, pyhmmer
+from q2_parannot.running.stopping import end_workers, guarding_workers
 from q2_parannot.running.tasks import finished, run_tasks
 
 
@@ -108,13 +110,19 @@ def _workers(count: int) -> Iterator[Callable[..., Future]]:
             encrypted=True,  # so that no other user of this machine can hand the workers a task
             max_workers_per_node=count,
             heartbeat_period=5,
+            heartbeat_threshold=90,
+            interchange_launch_cmd=[sys.executable, "-m", "q2_parannot.running.interchange"],
             provider=parsl_providers.LocalProvider(
                 worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"
             ),
         )
-        kernel = parsl.load(parsl.Config([executor], run_dir=str(logs), strategy="none"))
+        # The workers start after one period.
+        config = parsl.Config([executor], run_dir=str(logs), strategy="none", strategy_period=1)
+        kernel = parsl.load(config)
         try:
-            yield parsl.python_app(_search)
+            with guarding_workers():
+                yield parsl.python_app(_search)
         finally:
+            end_workers()  # before their scratch is removed
             kernel.cleanup()
             parsl.clear()

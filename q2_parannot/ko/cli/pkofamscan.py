@@ -26,6 +26,7 @@ from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import locate
 from q2_parannot.ko.rules import RULES, Rule
+from q2_parannot.running.stopping import exiting_on
 from q2_parannot.running.threads import available_cpus
 
 from .local_run import prepared_database, search_chunks
@@ -38,13 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="pkofamscan: %(message)s")
     logging.getLogger("parsl").propagate = False
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch is removed
     try:
-        print(f"Results are in {_run(options)}")
+        with exiting_on([signal.SIGINT, signal.SIGTERM]):
+            print(f"Results are in {_run(options)}")
     except (InputError, OSError, RunError) as error:
         sys.exit(f"pkofamscan: {error}")
-    except KeyboardInterrupt:
-        sys.exit("pkofamscan: The run was stopped. Run the same command again to resume.")
 
 
 def _parser() -> argparse.ArgumentParser:

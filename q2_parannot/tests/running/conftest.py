@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from .study import Study, make_inputs
@@ -11,3 +14,11 @@ def study_inputs(actions, tmp_path_factory):
 @pytest.fixture
 def study(actions, study_inputs, tmp_path):
     return Study(actions, study_inputs, tmp_path)
+
+
+@pytest.fixture
+def scratch(monkeypatch):
+    # Not under tmp_path, as parsl's sockets need a short one.
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)

@@ -1,11 +1,13 @@
 """All four analyses through a real Slurm: `make test-cluster`."""
 
 import re
+import signal
 
 import pytest
 
 from q2_parannot.tests.support import run
 
+from .signals import stalling, started
 from .slurm import private_slurm
 from .study import JOBS, config_from
 
@@ -48,3 +50,16 @@ def test_two_blocks_give_the_serial_result(name, slurm, study, monkeypatch):
         spans.append((times[0], times[-1]))
     assert len(spans) == 2
     assert max(start for start, _ in spans) < min(end for _, end in spans), "they never overlapped"
+
+
+def test_a_stopped_run_cancels_its_jobs(slurm, study, monkeypatch):
+    monkeypatch.setenv("SLURM_CONF", str(slurm / "slurm.conf"))
+    small = {"cores_per_node": 1, "mem_per_node": 2, "max_blocks": 1}
+    config = config_from("slurm", study.folder, provider=small)
+    command = study.command("search-blast", "--parallel-config", config)
+    environment, stalled = stalling("blastn", "queries", study.folder, after=0)
+    with started(command, study.folder, environment) as running:
+        running.wait_for(stalled.exists)
+        assert run("squeue", "--noheader", "--states=PENDING,RUNNING").stdout
+        running.stop(signal.SIGTERM, "interchange", "process_worker_pool", "blastn")
+    assert not run("squeue", "--noheader", "--states=PENDING,RUNNING").stdout

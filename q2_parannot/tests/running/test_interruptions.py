@@ -4,10 +4,8 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -18,14 +16,6 @@ from q2_parannot.tests.support import new_folder, run, unavailable
 from .study import JOBS, TASKS, config_from, kill_when, write_proteins
 
 RESULTS = "KEGG_annotations/final_results"
-
-
-@pytest.fixture
-def scratch(monkeypatch):
-    # Not under tmp_path, as parsl's sockets need a short one.
-    with tempfile.TemporaryDirectory() as folder:
-        monkeypatch.setenv("TMPDIR", folder)
-        yield Path(folder)
 
 
 def troubled_blastn(study, trouble):

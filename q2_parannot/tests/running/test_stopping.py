@@ -1,0 +1,94 @@
+"""Signals to real runs: everything ends in time, and the run resumes."""
+
+import os
+import re
+import signal
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from q2_parannot.ko.example_data import write_example_kofam
+from q2_parannot.running.threads import available_cpus
+from q2_parannot.tests.support import run, unavailable
+
+from .signals import LIMITS, stalling, started
+from .study import TASKS, config_from, write_proteins
+
+STOPPED = "The run was stopped. Run the same command again to resume."
+
+
+def test_pkofamscan_ends_at_each_signal_and_resumes(tmp_path, scratch):
+    if available_cpus() < 2:
+        unavailable("needs two CPUs, for two workers")
+    inputs = ["-i", write_proteins(tmp_path), "-db", write_example_kofam(tmp_path / "kofam")]
+    command = ["pkofamscan", *inputs, "-c", "10", "-t", "1", "-p", "2", "-o", tmp_path / "out"]
+
+    def saved():
+        return len(list(tmp_path.glob("out/*/unfinished/[!.]*/hmm-hits.parquet")))
+
+    for number in LIMITS:
+        earlier = saved()
+        with started(command, tmp_path) as running:
+            running.wait_for(lambda earlier=earlier: saved() > earlier)
+            running.stop(number, "interchange", "process_worker_pool")
+        if number != signal.SIGKILL:
+            said = running.log.read_text()
+            assert STOPPED in said and "Traceback" not in said
+            assert running.main.returncode == 128 + number and not list(scratch.iterdir())
+
+    count = saved()
+    assert f"80 of 80 tasks done ({count} reused)" in run(*command).stderr and count < 80
+    assert not list(scratch.iterdir())
+    run("pkofamscan", *inputs, "-o", tmp_path / "whole")
+    resumed, whole = (
+        pq.read_table(next(tmp_path.glob(f"{name}/*/final_results/hmm-hits.parquet")))
+        for name in ("out", "whole")
+    )
+    assert resumed == whole and len(whole) > 10
+
+
+def test_a_parallel_pipeline_ends_at_each_signal_and_resumes(study, scratch):
+    config = config_from("workstation", study.folder, {"max_workers_per_node": 1})
+    command = study.command("profile-markers", "--parallel-config", config)
+    for count, number in enumerate(LIMITS, 1):
+        environment, stalled = stalling("bowtie2", "reads.fastq", study.folder, after=2)
+        with started(command, study.folder, environment) as running:
+            running.wait_for(stalled.exists)
+            running.stop(number, "interchange", "process_worker_pool", "bowtie2-align")
+        assert len(study.saved_parts("profile-markers")) >= count
+        assert not (study.folder / "out").exists()
+        if number != signal.SIGKILL:
+            assert not (study.folder / "cache/LOCK").exists()
+    for lock in study.folder.glob("cache/LOCK"):  # as if its three minutes had passed
+        os.utime(lock, (0, 0))
+
+    saved = study.saved_parts("profile-markers")
+    said = run(*command, cwd=study.folder).stderr
+    assert f"{TASKS} of {TASKS} tasks done ({len(saved)} reused)" in said
+    assert saved < study.ancestors() and not list(scratch.glob(".parannot-*"))
+    study.assert_same_as_serial("profile-markers")
+
+
+def test_ctrl_c_ends_a_pipeline_whose_interchange_it_kills(study, scratch):
+    config = config_from("workstation", study.folder, {"max_workers_per_node": 1})
+    config.write_text(re.sub("interchange_launch_cmd.*", "", config.read_text()))
+    command = study.command("search-blast", "--parallel-config", config)
+    environment, stalled = stalling("blastn", "queries", study.folder, after=1)
+    with started(command, study.folder, environment) as running:
+        running.wait_for(stalled.exists)
+        running.stop(signal.SIGINT, "interchange", "process_worker_pool", "blastn")
+    assert len(study.saved_parts("search-blast")) == 1
+    assert not (study.folder / "cache/LOCK").exists()
+
+
+@pytest.mark.parametrize("number", LIMITS)
+def test_a_programs_children_end_with_the_process_that_ran_it(number, tmp_path):
+    script = """if True:
+        from q2_parannot.running.programs import run_program
+        run_program(["sh", "-c", "sleep 600 & touch begun; wait"], package="sh", cwd=".")
+    """
+    with started([sys.executable, "-c", script], tmp_path) as running:
+        running.wait_for((tmp_path / "begun").exists)
+        running.wait_for(lambda: "guardian" in " ".join(running.processes().values()))
+        running.stop(number, "sleep 600", group=False)
