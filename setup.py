@@ -4,8 +4,7 @@ from pathlib import Path
 
 from setuptools import Extension, setup
 
-# Without fused multiply-adds, every processor rounds alike.
-FLAGS = "-std=c11 -O3 -ffp-contract=off -Wall -Wextra -fvisibility=hidden".split()
+FLAGS = "-std=c11 -O3 -ffp-contract=fast -Wall -Wextra -fvisibility=hidden".split()
 
 
 def kernel(module: str) -> Extension:
@@ -22,7 +21,7 @@ def kernel(module: str) -> Extension:
 
 setup(
     ext_modules=[
-        kernel("q2_parannot.ko.search.prefilter._kernel"),
+        kernel("q2_parannot.ko.search.kernel._kernel"),
         kernel("q2_parannot.profiling.alignment.screen._kmers"),
     ]
 )

@@ -22,12 +22,17 @@ class Usage(NamedTuple):
     private: float  # the most MiB that one process held and no file backs
     mapped: float  # the most MiB of the cache's files in memory, added up over the processes
     mapped_once: float  # the same, with pages that processes share counted once
-    gigabytes_read: float  # by system calls, without any workers'
 
 
 def qiime(words: str, *more: object, cwd: Path) -> Usage:
+    return command_usage(f"qiime {words}", *more, cwd=cwd)
+
+
+def command_usage(words: str, *more: object, cwd: Path) -> Usage:
+    """Run one of this environment's commands."""
     mark = str(uuid.uuid4())  # parsl's workers are not its children
-    command = [f"{sys.prefix}/bin/qiime", *words.split(), *map(str, more)]
+    program, *arguments = words.split()
+    command = [f"{sys.prefix}/bin/{program}", *arguments, *map(str, more)]
     before, peaks = _totals(), Counter[str]()
     with subprocess.Popen(
         command, cwd=cwd, env=os.environ | {"RUN_MARK": mark}, stdout=subprocess.DEVNULL
@@ -37,15 +42,14 @@ def qiime(words: str, *more: object, cwd: Path) -> Usage:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)
     if process.returncode:
-        sys.exit(f"qiime {words} failed.")
-    wall, cpu, read = (after - first for after, first in zip(_totals(), before, strict=True))
+        sys.exit(f"{words} failed.")
+    wall, cpu = (after - first for after, first in zip(_totals(), before, strict=True))
     private, mapped, once = (peaks[key] / 1024 for key in ("private", "Rss", "Pss"))
-    return Usage(wall, cpu, private, mapped, once, read / 1e9)
+    return Usage(wall, cpu, private, mapped, once)
 
 
-def _totals() -> tuple[float, float, int]:
-    read = int(Path("/proc/self/io").read_text().split()[1])  # finished children's included
-    return time.perf_counter(), sum(os.times()[2:4]), read
+def _totals() -> tuple[float, float]:
+    return time.perf_counter(), sum(os.times()[2:4])
 
 
 def _memory(mark: str) -> Counter[str]:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,21 +29,22 @@ def run(data: Path, scratch: Path) -> None:
     search_path = os.pathsep.join([f"{sys.prefix}/opt/hmmer/usr/bin", os.environ["PATH"]])
     program = shutil.which("hmmsearch", path=search_path)
 
+    pyhmmer.hmmpress(database.hmms(), pressed := scratch / "pressed")
     start_table(
         f"KO search, {len(database.profiles)} profiles, pyhmmer {pyhmmer.__version__}: CPU seconds",
-        *("Proteins", "hmmsearch", "Plain pyhmmer", "Exhaustive", "Fast", "Fast against pyhmmer"),
+        *("Proteins", "hmmsearch", "Plain pyhmmer", "Exhaustive", "Fast", "With top hits"),
         *("Calls kept", "Top hits kept"),
     )
-    totals = np.zeros(9)
+    totals = np.zeros(10)
     for packed in sorted((data / "kofam/proteins").iterdir()):
         proteins = gunzipped(packed, scratch)
-        baseline = timed(hmmsearch, program, proteins, database).cpu if program else np.nan
-        plain = timed(plain_pyhmmer, proteins, database)
-        exhaustive = timed(annotate, proteins, database, None, scratch)
-        fast = timed(annotate, proteins, database, SearchDepth(), scratch)
-        figures = [baseline, plain.cpu, exhaustive.cpu, fast.cpu]
+        baseline = timed(hmmsearch, program, proteins, pressed).cpu if program else np.nan
+        plain = timed(plain_pyhmmer, proteins, pressed)
+        exhaustive = timed(annotate, proteins, database, None, RULES, scratch)
+        fast = [timed(annotate, proteins, database, Rule(r).depth(), [r], scratch) for r in RULES]
+        figures = [baseline, plain.cpu, exhaustive.cpu, *(run.cpu for run in fast)]
         extra = 0
-        for found, expected in zip(fast.result, exhaustive.result, strict=True):
+        for (found,), expected in zip((run.result for run in fast), exhaustive.result, strict=True):
             figures += [len(found & expected), len(expected)]
             extra += len(found - expected)
         totals += [*figures, extra]
@@ -52,26 +54,34 @@ def run(data: Path, scratch: Path) -> None:
 
 
 def print_figures(name: str, *figures: float) -> None:
-    baseline, plain, exhaustive, fast, *counts = figures
+    baseline, plain, exhaustive, fast, top, *counts = figures
     kept = ("{:.0f} of {:.0f}".format(*pair) for pair in (counts[:2], counts[2:]))
     baseline_cell = "not installed" if np.isnan(baseline) else baseline
-    print_row(name, baseline_cell, plain, exhaustive, fast, f"{plain / fast:.2f}x", *kept)
+    ours = (f"{seconds:.1f} ({plain / seconds:.1f}x)" for seconds in (fast, top))
+    print_row(name, baseline_cell, plain, exhaustive, *ours, *kept)
 
 
-def hmmsearch(program: str, proteins: Path, database: KofamDatabase) -> None:
+def hmmsearch(program: str, proteins: Path, pressed: Path) -> None:
     options = ["--cpu", "0", "-T", "0", "--noali", "-o", os.devnull, "--tblout", os.devnull]
-    subprocess.run([program, *options, database.folder / "profiles.h3m", proteins], check=True)
+    subprocess.run([program, *options, f"{pressed}.h3m", proteins], check=True)
 
 
-def plain_pyhmmer(proteins: Path, database: KofamDatabase) -> int:
+def plain_pyhmmer(proteins: Path, pressed: Path) -> int:
     """The peer gets the same pressed profiles, and writes nothing."""
     with pyhmmer.easel.SequenceFile(proteins, digital=True) as file:
         block = file.read_block()
-    return sum(map(len, pyhmmer.hmmsearch(database.optimized_profiles(), block, cpus=1, T=0)))
+    with pyhmmer.plan7.HMMFile(pressed) as file:
+        found = pyhmmer.hmmsearch(file.optimized_profiles(), block, cpus=1, T=0)
+        counts = [len(hits) for hits in found]
+    return sum(counts)
 
 
 def annotate(
-    proteins: Path, database: KofamDatabase, depth: SearchDepth | None, scratch: Path
+    proteins: Path,
+    database: KofamDatabase,
+    depth: SearchDepth | None,
+    rules: Sequence[str],
+    scratch: Path,
 ) -> list[set[tuple]]:
     """From the FASTA file to stored hits and the calls of each rule."""
     folder = partial(new_folder, scratch)
@@ -80,5 +90,5 @@ def annotate(
     hits = gather_hits(parts, records, database, folder(), Rule())
     return [
         set(assign(hits, Rule(rule), folder()).rows("record", "KO", "score", "evalue"))
-        for rule in RULES
+        for rule in rules
     ]

@@ -84,7 +84,7 @@ def generated_hits(chunks: list[Path], database: Path, count: int, scratch: Path
         hashes = [digest for digest, _ in chunk.proteins()]
         size = count // len(chunks) + (number < count % len(chunks))
         pairs = rng.choice(len(hashes) * len(stored.kos), size, replace=False)
-        hits = np.empty(size, SCORED)
+        hits = np.zeros(size, SCORED)
         hits["protein"], hits["profile"] = np.divmod(pairs, len(stored.kos))
         hits["exact"] = 10 + rng.exponential(45, size)
         hits["score"] = hits["exact"].astype(float).round(1)

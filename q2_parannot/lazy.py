@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     from matplotlib import style as mpl_style
     from parsl import providers as parsl_providers
     from pyhmmer import easel, plan7
+    from scipy import fft
 else:
     easel = _Library("pyhmmer.easel")
     filelock = _Library("filelock")
+    fft = _Library("scipy.fft")
     jinja2 = _Library("jinja2")
     mpl_axes = _Library("matplotlib.axes")
     mpl_figure = _Library("matplotlib.figure")

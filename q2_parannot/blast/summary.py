@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from q2_parannot.files.tables import row_groups, rows_of, write_rows, write_tsv
+from q2_parannot.files.tables import headed_rows, row_groups, rows_of
 from q2_parannot.report import figures, given, write_report
+from q2_parannot.report.downloads import write_download
 
 from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
 from .search.restriction import Restriction
@@ -26,8 +27,8 @@ _MOST_ROWS = 10_000
 def write_summary(hits: BlastHits, folder: Path) -> None:
     """Write the report on a search into `folder`: index.html, its figures and its downloads."""
     best = pa.concat_tables([HITS_SCHEMA.empty_table().select(_COLUMNS), *_best_hits(hits)])
-    write_rows(folder / "best-hits.tsv", [_COLUMNS, *rows_of(best)])
-    write_tsv(hits.folder / QUERIES_FILE, folder / "queries.tsv")
+    write_download(folder / "best-hits.tsv", [_COLUMNS, *rows_of(best)])
+    write_download(folder / "queries.tsv", headed_rows(hits.folder / QUERIES_FILE))
     by_taxon = best["ssciname"].null_count < len(best)
     if len(best):
         names = [
@@ -44,7 +45,7 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         "blast/summary.html",
         title="BLAST search",
         facts=facts,
-        warnings=facts.search.restriction.warnings() if facts.search.restriction else [],
+        cautions=facts.search.restriction.warnings() if facts.search.restriction else [],
         matched=len(best),
         drawn=min(len(best), figures.MOST_POINTS),
         median_identity=np.median(best["pident"]) if len(best) else None,

@@ -53,6 +53,8 @@ class StoredFolder(Generic[OwnFacts]):
     VERSION: ClassVar[int]
     # For each earlier version, the step from it to the next.
     MIGRATIONS: ClassVar[Mapping[int, Migration]] = {}
+    # Files whose readers check each part that they use, so that opening need not read them.
+    CHECKED_IN_PARTS: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, folder: Path) -> None:
         manifest, envelope = self._read_manifest(folder)
@@ -92,7 +94,9 @@ class StoredFolder(Generic[OwnFacts]):
             "written_by": f"q2-parannot {__version__}",
             **msgspec.to_builtins(facts),
             "files": sizes,
-            "xxh3": {name: checksum(folder / name) for name in sizes},
+            "xxh3": {
+                name: checksum(folder / name) for name in sizes if name not in cls.CHECKED_IN_PARTS
+            },
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls(folder)

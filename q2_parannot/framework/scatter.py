@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from qiime2.plugin import ValidationError
 from qiime2.sdk import ResultCollection
 
 from q2_parannot import __version__
@@ -32,8 +33,27 @@ def action(ctx: Context, function: Callable) -> Callable[..., list[Any]]:
 
 
 def scatter(ctx: Context, worker: Callable, tasks: Iterable[dict[str, Any]]) -> list[Artifact]:
-    """Run a one-output method with each set of arguments. Outputs keep the tasks' order."""
-    return [output for [output] in _run(ctx, worker, tasks)]
+    """Run a one-output method with each set of arguments. Outputs keep the tasks' order.
+
+    A result that an earlier run kept, and that is now damaged, is made again.
+    """
+    tasks, saved = list(tasks), saved_results(ctx)
+    outputs = [output for [output] in _run(ctx, worker, tasks)]
+    damaged = [n for n, kept in enumerate(outputs) if str(kept.uuid) in saved and _is_damaged(kept)]
+    if damaged:
+        # QIIME 2 would hand back the same result for the same arguments.
+        again = (tasks[n] | {"versions": f"{tasks[n]['versions']}; run again"} for n in damaged)
+        for number, output in zip(damaged, scatter(ctx, worker, again), strict=True):
+            outputs[number] = output
+    return outputs
+
+
+def _is_damaged(artifact: Artifact) -> bool:
+    try:
+        artifact.view(artifact.format).validate()
+    except ValidationError:
+        return True
+    return False
 
 
 def versions(program: str, version: str, reference_sha256: str | None = None) -> str:

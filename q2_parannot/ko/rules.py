@@ -24,13 +24,23 @@ class SearchDepth(Facts):
     """How far down a fast search looks: the loosest cutoffs whose calls it keeps."""
 
     threshold_scale: float = 1.0
-    min_score: float = TOP_HIT_MIN_SCORE  # of a top hit, in bits
+    min_score: float | None = None  # of a top hit, in bits; None if those are not looked for
+
+    def __str__(self) -> str:
+        top_hits = (
+            "no top hits" if self.min_score is None else f"top hits of {self.min_score:g} bits"
+        )
+        return f"down to {self.threshold_scale:g} times each threshold, with {top_hits}"
+
+    @property
+    def top_hits_from(self) -> float:
+        return np.inf if self.min_score is None else self.min_score
 
     def covers(self, other: "SearchDepth") -> bool:
         """Say whether a search this deep finds all that one of the `other` depth would."""
         return (
             self.threshold_scale <= other.threshold_scale + 1e-9
-            and self.min_score <= other.min_score + 1e-9
+            and self.top_hits_from <= other.top_hits_from + 1e-9
         )
 
 
@@ -69,28 +79,26 @@ class Rule:
         """Whether a top hit can be a call, so that a KO needs no threshold to be called."""
         return self.rule == "top-hit" or self.no_threshold_fallback
 
-    @property
-    def depth(self) -> SearchDepth:
-        """What a search must cover to answer this rule, and both default rules too."""
-        return SearchDepth(
-            min(1.0, self.threshold_scale * (self.rescue_fraction or 1)),
-            min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0] if self.picks_top_hits else np.inf),
-        )
+    def depth(self, keep_top_hits: bool = False) -> SearchDepth:
+        """Say what a search must cover: this rule, the default one, and top hits if asked."""
+        min_score = TOP_HIT_MIN_SCORE if keep_top_hits else None
+        if self.picks_top_hits:
+            min_score = min(TOP_HIT_MIN_SCORE, self._top_hit_cutoffs[0])
+        return SearchDepth(min(1.0, self.threshold_scale * (self.rescue_fraction or 1)), min_score)
 
     def check_covered_by(self, searched: SearchDepth) -> None:
         """Refuse the hits of a fast search that did not look as far down as this rule needs."""
-        needed = self.depth
+        needed = self.depth()
         if searched.covers(needed):
             return
-        if needed.min_score >= searched.min_score:
-            gap = (
-                f"{searched.threshold_scale:g} times each threshold, not {needed.threshold_scale:g}"
+        if searched.min_score is None and needed.min_score is not None:
+            raise InputError(
+                "These hits come from a fast search for the threshold rule, which does not look "
+                "for top hits. Run annotate-kos again with keep_top_hits, or with these settings."
             )
-        else:
-            gap = f"{searched.min_score:g} bits for top hits, not {needed.min_score:g}"
         raise InputError(
-            f"These hits come from a fast search that only looked down to {gap}. Run "
-            "annotate-kos again with these settings, or with the exhaustive search."
+            f"These hits come from a fast search that only looked {searched}; these settings need "
+            f"one {needed}. Run annotate-kos again with them, or with the exhaustive search."
         )
 
     @property

@@ -31,6 +31,14 @@ def gunzipped_lines(path):
     return gzip.decompress(path.read_bytes()).decode().splitlines()
 
 
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.chmod(0o644)
+    path.write_bytes(content)
+    os.utime(path, ns=(0, 0))  # the clock may not have ticked since this process read it
+
+
 def write_fasta(path, records):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in records), "utf-8")

@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from pyhmmer.plan7 import HMMFile
 from qiime2 import Artifact
 from qiime2.sdk import PluginManager
 
 from q2_parannot.blast.example_data import write_example_queries, write_example_taxonomy
 from q2_parannot.framework.formats import StoredFormat
+from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.profiling.example_data import write_example_reads
 from q2_parannot.taxonomy.plugin.formats import ParannotTaxonomyEvidenceDirFmt
 
@@ -100,3 +103,17 @@ def test_version_1_of_hits_and_evidence_open_whole_through_their_migrations(acti
     taxonomy = Artifact.import_data("FeatureData[Taxonomy]", str(write_example_taxonomy(tmp_path)))
     again = actions["reconcile_taxonomy"](hits, taxonomy, taxdump).evidence.view(pd.DataFrame)
     assert again["Final_Species"].equals(rows["Final_Species"])
+
+
+def test_version_1_of_the_ko_database_and_hits_open_whole(actions, tmp_path):
+    db, hits = (Artifact.load(SAVED / f"1/{name}.qza") for name in ("KofamDB", "KofamHits"))
+    db.export_data(tmp_path / "db")
+    with HMMFile(str(tmp_path / "db/profiles")) as file:
+        pressed = list(file.optimized_profiles())
+    migrated = [hmm.to_profile().to_optimized() for hmm in KofamDatabase(tmp_path / "db").hmms()]
+    for ours, theirs in zip(migrated, pressed, strict=True):
+        # Builds of HMMER differ in the last bit of a logarithm.
+        assert np.allclose(ours.rfv, theirs.rfv, 1e-6) and np.allclose(ours.tfv, theirs.tfv, 1e-6)
+    # Every fast search of version 1 looked for top hits.
+    top_hits = actions["assign_kos"](hits, rule="top-hit").assignments
+    assert top_hits.view(pd.DataFrame)["KO"].tolist() == ["K90001"]

@@ -70,6 +70,7 @@ def profile_functions(
     chunk_size: int = align_actions.CHUNK_SIZE,
     gene_chunk_size: int = ko.CHUNK_SIZE,
     threads: int = 1,
+    keep_top_hits: bool = False,
 ) -> tuple[Artifact, ...]:
     """Align shotgun reads to a gene catalogue, annotate the genes that received reads, and add
     up the reads by KO. The unit is the read: each mate of a pair counts as one."""
@@ -97,6 +98,7 @@ def profile_functions(
         rule=rule,
         genetic_code=genetic_code,
         chunk_size=gene_chunk_size,
+        keep_top_hits=keep_top_hits,
         threads=threads,
     )
     ko_table, ko_abundance, ko_stats = action(ctx, quantify_kos)(

@@ -95,6 +95,7 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters={
             "annotate_all": Field(Bool, "Also annotate the genes that received no reads."),
             "search": ko.SEARCH,
+            "keep_top_hits": ko.KEEP_TOP_HITS,
             "rule": ko.RULE["rule"],
             **GENETIC_CODE,
             **ADDING_UP,

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shlex
+import shutil
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
@@ -10,30 +11,19 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from q2_parannot import __version__
+from q2_parannot.errors import InputError
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.ko.inputs.split import ProteinChunk
 from q2_parannot.ko.kofam.database import KofamDatabase
-from q2_parannot.ko.kofam.folder import import_kofam, locate
 from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
 from q2_parannot.lazy import parsl, parsl_providers, pyhmmer
 from q2_parannot.running.stopping import end_workers, guarding_workers
 from q2_parannot.running.tasks import finished, run_tasks
 
-
-def prepared_database(source: Path, kept: Path) -> KofamDatabase:
-    """Import a KofamScan folder under `kept`, or reuse an earlier import of the same files."""
-    ko_list, profiles = locate(source)
-    files = [ko_list, profiles, *sorted(profiles.glob("*"))]
-    key = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    if not (folder := _place(kept, key)).exists():
-        _make(folder, partial(import_kofam, source))
-    return KofamDatabase(folder)
+from .prepared import make_whole, named_after
 
 
 def search_chunks(
@@ -59,8 +49,8 @@ def search_chunks(
     for chunk in chunks:
         content = hashlib.sha256((chunk.folder / chunk.FILE).read_bytes()).hexdigest()
         key = [content, chunk.facts, database.identity, record_count, depth]
-        folders.append(_place(kept, key))
-    earlier = set(filter(Path.exists, folders))
+        folders.append(named_after(kept, [key, __version__, pyhmmer.__version__]))
+    earlier = set(filter(_keep_if_intact, folders))
     workers = max(1, min(cpus // threads, len(chunks) - len(earlier)))
     settings = (database.folder, record_count, depth, cpus // workers)
     with _workers(workers) as submit:
@@ -73,26 +63,22 @@ def search_chunks(
         return list(map(ChunkHits, run_tasks("search proteins", starts, earlier.__contains__)))
 
 
+def _keep_if_intact(folder: Path) -> bool:
+    """Say whether a chunk's hits are there. Damaged ones are removed, to be searched again."""
+    try:
+        return bool(ChunkHits(folder))
+    except InputError:
+        shutil.rmtree(folder, ignore_errors=True)
+        return False
+
+
 def _search(
     chunk: Path, folder: Path, database: Path, count: int, depth: SearchDepth | None, threads: int
 ) -> Path:
     inputs = ProteinChunk(chunk), KofamDatabase(database)
     if not folder.exists():  # a worker may have died just after its work
-        _make(folder, lambda new: search_chunk(*inputs, new, count, depth, threads))
+        make_whole(folder, lambda new: search_chunk(*inputs, new, count, depth, threads))
     return folder
-
-
-def _place(kept: Path, key: Any) -> Path:
-    """Name a folder under `kept` after `key`: everything that its content depends on."""
-    text = msgspec.json.encode([key, __version__, pyhmmer.__version__])
-    return kept / hashlib.sha256(text).hexdigest()
-
-
-def _make(folder: Path, write: Callable[[Path], object]) -> None:
-    """Have `write` fill a folder, which appears under its name only once it is complete."""
-    with scratch_folder(folder.parent) as unfinished:
-        write(unfinished)
-        unfinished.rename(folder)
 
 
 @contextmanager

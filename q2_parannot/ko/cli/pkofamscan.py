@@ -8,12 +8,16 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+
+import numpy as np
 
 from q2_parannot import __version__
 from q2_parannot.errors import InputError, RunError
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import MANIFEST
+from q2_parannot.files.user_cache import user_cache
 from q2_parannot.genes.translation import GENETIC_CODES
 from q2_parannot.ko.assignments import KOAssignments, assign
 from q2_parannot.ko.exports.workbook import WORKBOOK_FILE, write_workbook
@@ -29,7 +33,8 @@ from q2_parannot.ko.rules import RULES, Rule
 from q2_parannot.running.stopping import exiting_on
 from q2_parannot.running.threads import available_cpus
 
-from .local_run import prepared_database, search_chunks
+from .local_run import search_chunks
+from .prepared import prepared_database
 
 RESULTS = "KEGG_annotations/final_results"
 
@@ -41,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logging.getLogger("parsl").propagate = False
     try:
         with exiting_on([signal.SIGINT, signal.SIGTERM]):
-            print(f"Results are in {_run(options)}")
+            print(_run(options))
     except (InputError, OSError, RunError) as error:
         sys.exit(f"pkofamscan: {error}")
 
@@ -72,6 +77,10 @@ def _parser() -> argparse.ArgumentParser:
         help="top-hit (default), or KofamScan's per-KO thresholds")  # fmt: skip
     add("--genetic_code", type=int, choices=GENETIC_CODES, default=11, metavar="CODE",
         help="NCBI's table for translating genes (default 11)")  # fmt: skip
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--cache_dir", type=Path, help="where to keep the prepared database for later runs "
+          "(default: q2-parannot/kofam under XDG_CACHE_HOME or ~/.cache)")  # fmt: skip
+    where("--no_cache", action="store_true", help="keep it only until this run is complete")
     add("--version", action="version", version=f"pkofamscan (q2-parannot) {__version__}")
     return parser
 
@@ -87,8 +96,8 @@ def _at_least(lowest: float) -> Callable[[str], float]:
     return number
 
 
-def _run(options: argparse.Namespace) -> Path:
-    """Annotate the samples, move the finished results into place, and return their folder."""
+def _run(options: argparse.Namespace) -> str:
+    """Annotate the samples, move the finished results into place, and word what was found."""
     results = options.output_path / RESULTS
     replace = options.force in ("yes", "true")
     _check_free(results, replace)
@@ -106,6 +115,7 @@ def _run(options: argparse.Namespace) -> Path:
         with scratch_folder(kept) as staging:
             finished = staging / "new"
             finished.mkdir()
+            found = _findings(assignments)
             write_workbook(assignments, finished / WORKBOOK_FILE)
             for name in (HITS_FILE, RECORDS_FILE):
                 shutil.move(hits.folder / name, finished / name)
@@ -114,7 +124,20 @@ def _run(options: argparse.Namespace) -> Path:
                 results.rename(staging / "old")
             finished.rename(results)
     shutil.rmtree(kept)
-    return results
+    return f"Results are in {results}\n{found}"
+
+
+def _findings(assignments: KOAssignments) -> str:
+    calls = assignments.call_table("score", "threshold")
+    annotated = sum(sample.annotated_records for sample in assignments.samples)
+    text = f"KO calls: {len(calls):,}, on {annotated:,} of {assignments.record_count:,} sequences."
+    if assignments.facts.rule.rule == "threshold":
+        return text
+    below = np.count_nonzero(calls["score"].to_numpy() < calls["threshold"].to_numpy())
+    return (
+        f"{text}\nTop hits below their KO's threshold, which KofamScan would not call: {below:,}. "
+        "For its calls, give --rule threshold."
+    )
 
 
 def _check_free(results: Path, replace: bool) -> None:
@@ -145,14 +168,19 @@ def _annotate(
     records, chunks = split_proteins(samples, options.genetic_code, options.chunk_size, new_folder)
 
     kept.mkdir(parents=True, exist_ok=True)
-    source = options.path_to_KEGG_database.absolute()
-    prepared = (source / MANIFEST).exists()
-    database = KofamDatabase(source) if prepared else prepared_database(source, kept)
-
     cpus = min(options.workers or available_cpus(), available_cpus())
-    depth = rule.depth if options.fast else None
-    parts = search_chunks(
-        chunks, database, records.record_count, depth, kept, cpus, options.threads_per_worker
-    )
-    hits = gather_hits(parts, records, database, new_folder(), Rule())
+    depth = rule.depth() if options.fast else None
+    with _database(options, kept) as database:
+        parts = search_chunks(
+            chunks, database, records.record_count, depth, kept, cpus, options.threads_per_worker
+        )
+        hits = gather_hits(parts, records, database, new_folder(), Rule())
     return hits, assign(hits, rule, new_folder())
+
+
+def _database(options: argparse.Namespace, kept: Path) -> AbstractContextManager[KofamDatabase]:
+    source = options.path_to_KEGG_database.absolute()
+    if (source / MANIFEST).exists():
+        return nullcontext(KofamDatabase(source))
+    cache = kept if options.no_cache else options.cache_dir or user_cache("kofam")
+    return prepared_database(source, cache.absolute())

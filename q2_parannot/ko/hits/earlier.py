@@ -1,6 +1,5 @@
 """Taking over the hits of an earlier run, for the proteins that it has in common with this one."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,9 +11,9 @@ from q2_parannot.errors import InputError
 from q2_parannot.ko.inputs.records import ProteinRecords, are_among, digests_of
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.rules import SearchDepth
-from q2_parannot.ko.search.scoring import rounded_evalue
+from q2_parannot.ko.search.scoring import printed, prints_alike
 
-from .files import EXACT_SCORE, HITS_SCHEMA, coded, read_hits
+from .files import EXACT_SCORE, FULL_SCHEMA, SCORE_ERROR, coded, read_hits
 from .run import KOHits
 
 
@@ -29,31 +28,48 @@ def check_reusable(earlier: KOHits, database: KofamDatabase, needed: SearchDepth
     depth = earlier.depth
     if depth and not (needed and depth.covers(needed)):
         raise InputError(
-            "The earlier hits are from a narrower search: a fast one, down to "
-            f"{depth.threshold_scale:g} times each threshold and {depth.min_score:g} bits. Use "
-            "its settings, or leave the hits out."
+            "The earlier hits are from a narrower search: a fast one, "
+            f"{depth}. Use its settings, or leave the hits out."
         )
+
+
+def covered(earlier: KOHits, database: KofamDatabase, record_count: int) -> np.ndarray:
+    """List, ascending, the digests of the proteins whose earlier hits hold for a run of this size.
+
+    A protein is left out if a score's error could change a digit of its new E-value.
+    """
+    in_doubt = [np.empty(0, "S32")]
+    for hits in read_hits(earlier.folder):
+        hits = _plain(hits.filter(hits[SCORE_ERROR].to_numpy() > 0))
+        scores, errors = hits[EXACT_SCORE].to_numpy(), hits[SCORE_ERROR].to_numpy()
+        alike = prints_alike(scores, errors, *_statistics(hits, database), record_count)
+        in_doubt.append(digests_of(hits["sequence_hash"])[~alike])
+    return np.setdiff1d(earlier.digests(), np.concatenate(in_doubt))
 
 
 def carried_over(
     earlier: KOHits, records: ProteinRecords, database: KofamDatabase
 ) -> Iterator[pa.Table]:
     """Yield the earlier hits of this run's proteins, with the E-values of a run of this size."""
-    wanted, profiles, count = records.digests(), database.profiles, records.record_count
+    count = records.record_count
+    wanted = np.intersect1d(records.digests(), covered(earlier, database, count))
     for hits in read_hits(earlier.folder):
         hashes, hash_of = coded(hits["sequence_hash"])
         hits = _plain(hits.filter(are_among(digests_of(hashes), wanted)[hash_of]))
-        own = profiles.select(["tau", "lambda"]).take(pc.index_in(hits["KO"], profiles["KO"]))
-        # HMMER's formula, to the last bit.
-        excess = (hits[EXACT_SCORE].to_numpy().astype(float) - own["tau"].to_numpy()).clip(0)
-        log_p = (-own["lambda"].to_numpy() * excess).tolist()
-        evalues = np.array([rounded_evalue(math.exp(value) * count) for value in log_p])
+        _, evalues = printed(hits[EXACT_SCORE].to_numpy(), *_statistics(hits, database), count).T
         yield hits.set_column(hits.column_names.index("E_value"), "E_value", [evalues])
+
+
+def _statistics(hits: pa.Table, database: KofamDatabase) -> tuple[np.ndarray, np.ndarray]:
+    """Look up the tau and lambda of each hit's profile."""
+    profiles = database.profiles
+    own = profiles.select(["tau", "lambda"]).take(pc.index_in(hits["KO"], profiles["KO"]))
+    return own["tau"].to_numpy(), own["lambda"].to_numpy()
 
 
 def _plain(hits: pa.Table) -> pa.Table:
     """Decode the dictionary columns, so that tables from different files can be joined."""
-    return hits.cast(HITS_SCHEMA.append(pa.field(EXACT_SCORE, pa.float32())))
+    return hits.cast(FULL_SCHEMA)
 
 
 def interleaved(one: Iterator[pa.Table], other: Iterator[pa.Table]) -> Iterator[pa.Table]:

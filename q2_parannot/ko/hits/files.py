@@ -1,7 +1,9 @@
 """The files that hold hits, of a chunk or of a run: by hash, then highest score, then KO."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -22,10 +24,11 @@ HITS_SCHEMA = pa.schema(
     },
 )
 
-# Unrounded, for the E-values of a later, bigger run. The file above has no room for them, as it
-# has Parallel-kofamscan's columns.
-EXACT_SCORES_FILE = "exact-scores.float32"
-EXACT_SCORE = "exact_score"
+# Each row's unrounded score, for the E-values of a later run, and how far from HMMER's that can be.
+# The file above has no room for them, as it has Parallel-kofamscan's columns.
+EXACT_SCORE, SCORE_ERROR = "exact_score", "score_error"
+FLOAT_FILES = {EXACT_SCORE: "exact-scores.float32", SCORE_ERROR: "score-errors.float32"}
+FULL_SCHEMA = pa.schema([*HITS_SCHEMA, *((name, pa.float32()) for name in FLOAT_FILES)])
 
 # The text columns repeat themselves, so they are read as dictionaries. That makes a pass through
 # the file several times quicker.
@@ -34,12 +37,9 @@ _GROUP_ROWS = 200_000
 
 
 def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str] = {}) -> None:
-    """Write HITS_FILE and EXACT_SCORES_FILE into `folder`, with `stamp` as Parquet metadata.
-
-    The tables have the columns of HITS_SCHEMA, and EXACT_SCORE.
-    """
+    """Write tables of FULL_SCHEMA as HITS_FILE and FLOAT_FILES, with `stamp` as metadata."""
     with (
-        (folder / EXACT_SCORES_FILE).open("wb") as scores,
+        _float_files(folder, "wb") as files,
         pq.ParquetWriter(
             folder / HITS_FILE,
             HITS_SCHEMA.with_metadata(stamp),
@@ -49,7 +49,8 @@ def write_hits(folder: Path, tables: Iterable[pa.Table], stamp: Mapping[str, str
         ) as writer,
     ):
         for table in tables:
-            scores.write(table[EXACT_SCORE].to_numpy().astype("<f4").data)
+            for name, file in files.items():
+                file.write(table[name].to_numpy().astype("<f4").data)
             for start in range(0, len(table), _GROUP_ROWS):
                 group = table.slice(start, _GROUP_ROWS).select(HITS_SCHEMA.names)
                 writer.write_table(group.cast(HITS_SCHEMA))
@@ -66,11 +67,21 @@ def hit_columns(folder: Path, columns: list[str] = HITS_SCHEMA.names) -> Iterato
 
 
 def read_hits(folder: Path) -> Iterator[pa.Table]:
-    """Yield a folder's hits as `hit_columns` does, with every column and EXACT_SCORE."""
-    with (folder / EXACT_SCORES_FILE).open("rb") as scores:
+    """Yield a folder's hits as `hit_columns` does, with every column of FULL_SCHEMA."""
+    with _float_files(folder, "rb") as files:
         for table in hit_columns(folder):
-            exact = np.frombuffer(scores.read(4 * len(table)), "<f4")
-            yield table.append_column(EXACT_SCORE, [exact])
+            for name, file in files.items():
+                table = table.append_column(name, [np.frombuffer(file.read(4 * len(table)), "<f4")])
+            yield table
+
+
+@contextmanager
+def _float_files(folder: Path, mode: str) -> Iterator[dict[str, IO[bytes]]]:
+    with ExitStack() as stack:
+        yield {
+            column: stack.enter_context((folder / name).open(mode))
+            for column, name in FLOAT_FILES.items()
+        }
 
 
 def coded(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:

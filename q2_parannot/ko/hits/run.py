@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts
 from q2_parannot.ko.inputs.records import (
     RecordFacts,
@@ -18,7 +20,7 @@ from q2_parannot.ko.kofam.database import KOS_FILE, KofamIdentity
 from q2_parannot.ko.rules import HIT, Rule, SearchDepth
 from q2_parannot.ko.search.chunk import SearchFacts
 
-from .files import coded, hit_columns
+from .files import EXACT_SCORE, FLOAT_FILES, SCORE_ERROR, coded, hit_columns
 
 
 class Marks(Facts):
@@ -41,11 +43,18 @@ class HitsFacts(RecordFacts):
     earlier: EarlierSearch | None = None  # whose hits were taken over
 
 
+def _add_score_errors(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add errors of zero: every score of version 1 is HMMER's own."""
+    with (new / FLOAT_FILES[SCORE_ERROR]).open("wb") as file:
+        file.truncate(manifest["files"][FLOAT_FILES[EXACT_SCORE]])
+
+
 class KOHits(RecordFolder[HitsFacts]):
     """A run's hits, beside its records and the database's list of KOs."""
 
     FORMAT = "ko-hits"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _add_score_errors}
 
     @cached_property
     def kos(self) -> pa.Table:

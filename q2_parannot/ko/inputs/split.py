@@ -27,7 +27,6 @@ from .records import (
     RECORDS_SCHEMA,
     InputFacts,
     ProteinRecords,
-    RecordFolder,
     SampleFacts,
     SplitFacts,
     are_among,
@@ -59,7 +58,7 @@ def split_proteins(
     genetic_code: int,
     chunk_size: int,
     new_folder: Callable[[], Path],
-    earlier: RecordFolder | None = None,
+    covered: Callable[[int], np.ndarray] | None = None,
 ) -> tuple[ProteinRecords, list[ProteinChunk]]:
     """Check and translate the samples, and deal their distinct proteins into chunks.
 
@@ -69,7 +68,7 @@ def split_proteins(
     Args:
         chunk_size: The most proteins in a chunk.
         new_folder: Makes an empty folder. It is called for the records, and for each chunk.
-        earlier: An earlier run, whose proteins are left out of the chunks.
+        covered: Given the number of records, lists the digests of the proteins to leave out.
 
     Returns:
         Every input record, and at least one chunk, which may be empty.
@@ -87,7 +86,8 @@ def split_proteins(
         given = InputFacts(genetic_code, len(distinct), summaries)
         for message in given.cautions:
             logger.warning(message)
-        unseen = distinct[~are_among(digests, earlier.digests())] if earlier else distinct
+        known = covered(len(spool.lengths())) if covered else digests[:0]
+        unseen = distinct[~are_among(digests, known)]
         chunks, count = [], max(1, ceil(len(unseen) / chunk_size))
         for number, members in enumerate(np.array_split(unseen, count)):
             folder = new_folder()

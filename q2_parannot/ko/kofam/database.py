@@ -1,27 +1,31 @@
-"""A KOfam database, pressed for HMMER and prepared for the prefilter."""
+"""A KOfam database, prepared for searching."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xxhash
 
-from q2_parannot.errors import first_few
-from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.ko.search.prefilter._kernel import CODES
-from q2_parannot.ko.search.prefilter.scores import prepare
-from q2_parannot.lazy import plan7, pyhmmer
+from q2_parannot.files.tables import batched, rows_of, write_parquet
+from q2_parannot.ko.search.kernel._kernel import CODES
+from q2_parannot.ko.search.kernel.scores import prepare
+from q2_parannot.lazy import plan7
+from q2_parannot.running.threads import available_cpus, threaded_map
 
 from .ko_list import KO
+from .models import MODEL_COLUMNS, Model
 
 KOS_FILE = "kos.parquet"
 KOS_SCHEMA = pa.schema(
@@ -37,10 +41,23 @@ KOS_SCHEMA = pa.schema(
 )
 STAMP_PREFIX = "KOfam SHA-256 "
 _PROFILES_FILE = "profiles.parquet"
-_PRESSED = "profiles"
-_PROFILES_AT_ONCE = 200
+_PROFILES_SCHEMA = pa.schema(
+    {
+        "KO": pa.string(),
+        "sha256": pa.string(),  # of its text
+        "nodes": pa.int64(),
+        "word_cutoff": pa.int64(),
+        "bits_per_run": pa.float64(),
+        "tau": pa.float64(),
+        "lambda": pa.float64(),
+        "statistics": pa.list_(pa.float64()),
+        "xxh3": pa.uint64(),  # of its part of _MODELS_FILE
+    }
+)
+_MODELS_FILE = "models.float32"
 _SCORES_FILE = "prefilter-scores.int8"
 _SETS_FILE = "profile-sets.json"
+_MOST_THREADS = 8  # an import has no option for them, and may run on a shared machine
 
 logger = logging.getLogger(__name__)
 
@@ -64,11 +81,22 @@ class KofamFacts(Facts):
     kos_without_threshold: int
 
 
+def _store_each_profile_once(manifest: Manifest, old: Path, new: Path) -> None:
+    """Replace HMMER's pressed files, which held each profile three times."""
+    listed = pq.read_table(old / _PROFILES_FILE, columns=["KO", "sha256"])
+    with plan7.HMMFile(str(old / "profiles.h3m"), db=False) as file:
+        _write_profiles(new, dict(rows_of(listed)), ([Model.of(hmm)] for hmm in file))
+    for name in ("profiles.h3m", "profiles.h3i", "profiles.h3f", "profiles.h3p"):
+        del manifest["files"][name]
+
+
 class KofamDatabase(StoredFolder[KofamFacts]):
-    """KOfam's list of KOs, its pressed profiles, and their scores for the prefilter."""
+    """KOfam's list of KOs, its profiles, and their rounded scores for the fast search."""
 
     FORMAT = "kofam-database"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _store_each_profile_once}
+    CHECKED_IN_PARTS = (_MODELS_FILE,)  # a small job reads little of it
 
     @property
     def identity(self) -> KofamIdentity:
@@ -82,91 +110,73 @@ class KofamDatabase(StoredFolder[KofamFacts]):
     @cached_property
     def profiles(self) -> pa.Table:
         """A row for each profile, in the order in which they are stored."""
-        return pq.read_table(self.folder / _PROFILES_FILE)
+        return pq.read_table(self.folder / _PROFILES_FILE).combine_chunks()
 
     @cached_property
     def profile_sets(self) -> dict[str, list[str]]:
         """The KOs of each `.hal` list that came with the profiles, by the list's name."""
         return json.loads((self.folder / _SETS_FILE).read_bytes())
 
-    def optimized_profiles(self) -> Iterator[plan7.OptimizedProfile]:
-        with plan7.HMMFile(str(self.folder / _PRESSED)) as file:
-            yield from file.optimized_profiles()
+    @cached_property
+    def node_scores(self) -> np.ndarray:
+        """Every profile's rounded scores, end to end, mapped so that workers share them."""
+        return np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r")).reshape(-1, CODES)
 
-    def chosen_profiles(self, numbers: Sequence[int]) -> Iterator[plan7.OptimizedProfile]:
-        """Yield the profiles at these rows of `profiles`, without reading the others.
+    @cached_property
+    def model_nodes(self) -> np.ndarray:
+        """Every profile's Model.nodes, likewise. Call `check` before using a profile's."""
+        mapped = np.memmap(self.folder / _MODELS_FILE, "<f4", "r")
+        return np.asarray(mapped).reshape(-1, MODEL_COLUMNS)
 
-        pyhmmer cannot seek, but it reads a profile's record in the .h3f file and then goes where
-        that points for the rest. So it is given a .h3f of just these records.
-        """
-        source = self.folder.absolute() / _PRESSED
-        starts = [*self.profiles["offset"].to_pylist(), source.with_suffix(".h3f").stat().st_size]
-        with scratch_folder() as scratch, source.with_suffix(".h3f").open("rb", 0) as records:
-            view = scratch / _PRESSED
-            for ending in (".h3m", ".h3i", ".h3p"):
-                view.with_suffix(ending).symlink_to(source.with_suffix(ending))
-            for first in range(0, len(numbers), _PROFILES_AT_ONCE):
-                with view.with_suffix(".h3f").open("wb") as file:
-                    for n in numbers[first : first + _PROFILES_AT_ONCE]:
-                        file.write(os.pread(records.fileno(), starts[n + 1] - starts[n], starts[n]))
-                with plan7.HMMFile(str(view)) as pressed:
-                    yield from pressed.optimized_profiles()
+    @cached_property
+    def first_model_nodes(self) -> np.ndarray:
+        """Where each profile starts in `model_nodes`, and where the last ends."""
+        return np.concatenate([[0], (self.profiles["nodes"].to_numpy() + 1).cumsum()])
+
+    def check(self, numbers: Iterable[int]) -> None:
+        """Refuse the database if any of the profiles at these rows of `profiles` is damaged."""
+        checksums = self.profiles["xxh3"].to_numpy()
+        for number in numbers:
+            if xxhash.xxh3_64_intdigest(self._nodes_of(number).data) != int(checksums[number]):
+                raise InputError(
+                    f"{self.folder / _MODELS_FILE} is damaged, at profile "
+                    f"{self.profiles['KO'][number]}. Use an intact copy, or import it again."
+                )
+
+    def model(self, number: int) -> Model:
+        self.check([number])
+        return Model(self._nodes_of(number), self.profiles["statistics"][number].as_py())
+
+    def _nodes_of(self, number: int) -> np.ndarray:
+        return self.model_nodes[self.first_model_nodes[number] : self.first_model_nodes[number + 1]]
+
+    def hmm(self, number: int) -> plan7.HMM:
+        return self.model(number).to_hmm(self.profiles["KO"][number].as_py())
 
     def hmms(self) -> Iterator[plan7.HMM]:
-        with plan7.HMMFile(str(self.folder / _PRESSED)) as file:
-            yield from file
-
-    def node_scores(self) -> list[np.ndarray]:
-        """Return each profile's prefilter scores, mapped so that workers on a node share them."""
-        scores = np.asarray(np.memmap(self.folder / _SCORES_FILE, np.int8, "r"))
-        ends = self.profiles["nodes"].to_numpy().cumsum()
-        return np.split(scores.reshape(-1, CODES), ends[:-1])
+        return map(self.hmm, range(len(self.profiles)))
 
 
 def write_database(
     folder: Path,
     kos: Iterable[KO],
     digests: Mapping[str, str],
-    hmms: Iterable[plan7.HMM],
+    models: Iterable[Iterable[Model]],
     profile_sets: Mapping[str, list[str]],
     release: str | None,
 ) -> KofamDatabase:
-    """Press profiles for HMMER, prepare them for the prefilter, and store all in `folder`.
+    """Prepare profiles for searching, and store them in `folder`.
 
     Args:
         kos: Every listed KO. Those that have no profile are named in a warning.
-        digests: The SHA-256 of each profile's text, by name and in the order of `hmms`.
+        digests: The SHA-256 of each profile's text, by name and in the order of `models`.
+        models: The profiles, in groups that are each read on some thread.
         profile_sets: The KOs of each `.hal` list, by its name.
         release: The date of KEGG's release, or None if it is not known.
     """
     kos = sorted(kos, key=lambda ko: ko.name)
     ko_named = {ko.name: ko for ko in kos}
-    profiles = []
-
-    def prepared() -> Iterator[plan7.HMM]:
-        with (folder / _SCORES_FILE).open("wb") as scores_file:
-            for (name, digest), hmm in zip(digests.items(), hmms, strict=True):
-                scores, word_cutoff = prepare(hmm)
-                scores_file.write(scores.tobytes())
-                *_, tau, slope = hmm.evalue_parameters.as_vector()
-                profiles.append(
-                    {
-                        "KO": name,
-                        "nodes": hmm.M,
-                        "word_cutoff": word_cutoff,
-                        "tau": tau,
-                        "lambda": slope,
-                        "sha256": digest,
-                    }
-                )
-                hmm.accession = None  # unused, and a repeated one would break the index
-                yield hmm
-
-    pyhmmer.hmmpress(prepared(), folder / _PRESSED)
-    with plan7.HMMFile(str(folder / _PRESSED)) as file:
-        offsets = [profile.offsets.filter for profile in file.optimized_profiles()]
-    table = pa.Table.from_pylist(profiles).append_column("offset", [offsets])
-    pq.write_table(table, folder / _PROFILES_FILE)
+    _write_profiles(folder, digests, models)
     rows = [
         (*ko, ko.name in digests, ko.name in digests and ko.threshold is not None) for ko in kos
     ]
@@ -189,3 +199,28 @@ def write_database(
         kos_without_threshold=sum(ko_named[name].threshold is None for name in digests),
     )
     return KofamDatabase.finish(folder, facts)
+
+
+def _write_profiles(
+    folder: Path, digests: Mapping[str, str], groups: Iterable[Iterable[Model]]
+) -> None:
+    def prepared(model: Model) -> tuple[np.ndarray, np.ndarray, tuple]:
+        """Work out a profile's nodes, their rounded scores, and its own columns."""
+        (nodes, statistics), (scores, word_cutoff) = model, prepare(model.emissions)
+        checksum = np.uint64(xxhash.xxh3_64_intdigest(nodes.data))
+        facts = len(scores), word_cutoff, model.bits_per_run, *statistics[-2:], statistics, checksum
+        return nodes, scores, facts
+
+    rows, threads = [], min(available_cpus(), _MOST_THREADS)
+    ready = threaded_map(lambda models: list(map(prepared, models)), groups, threads)
+    with (
+        (folder / _MODELS_FILE).open("wb") as models_file,
+        (folder / _SCORES_FILE).open("wb") as scores_file,
+    ):
+        for named, (nodes, scores, facts) in zip(
+            digests.items(), chain.from_iterable(ready), strict=True
+        ):
+            models_file.write(nodes.data)
+            scores_file.write(scores.data)
+            rows.append((*named, *facts))
+    write_parquet(folder / _PROFILES_FILE, _PROFILES_SCHEMA, batched(rows, _PROFILES_SCHEMA))

@@ -8,22 +8,25 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path, PureWindowsPath
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.archives import main_folder, unpack
 from q2_parannot.files.download import download, download_folder
+from q2_parannot.files.folders import files_like
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.text import read_lines
 from q2_parannot.lazy import plan7, pyhmmer
 
 from .database import KofamDatabase, write_database
 from .ko_list import KO, read_ko_list
+from .models import Model
 
 KEGG_URL = "https://www.genome.jp/ftp/db/kofam"
 _ARCHIVE = "profiles.tar.gz"
 # The unpacked profiles and the database take at least these multiples of the archive's size.
-_UNPACKED, _IMPORTED = 4, 4
+_UNPACKED, _IMPORTED = 4, 1
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +66,10 @@ def _import(
         fetched: They were published with `ko_list`, so a profile without a row is no sign of
             mixed releases.
     """
+    if packed_profiles := sorted(
+        set(files_like(profiles, "*.hmm")) - set(_visible(profiles, ".hmm"))
+    ):
+        raise InputError(f"{packed_profiles[0]} is compressed. Unpack each such profile.")
     if not (files := _visible(profiles, ".hmm")):
         raise InputError(f"{profiles} holds no .hmm file. Unpack or download the profiles again.")
     kos = read_ko_list(ko_list)
@@ -88,8 +95,8 @@ def _import(
         kos += [KO(name, None, "full", "not in ko_list") for name in unlisted]
     names_by_file = {file.name: names for file, names in names_in.items()}
     sets = {hal.stem: _read_hal(hal, names_by_file, packed) for hal in _visible(profiles, ".hal")}
-    hmms = (hmm for file, names in names_in.items() for hmm in _read_profiles(file, names))
-    return write_database(folder, kos, digests, hmms, sets, release)
+    models = starmap(_read_profiles, names_in.items())
+    return write_database(folder, kos, digests, models, sets, release)
 
 
 def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
@@ -146,7 +153,7 @@ def _survey(file: Path) -> tuple[list[str], str]:
     return names, hashlib.sha256(text).hexdigest()
 
 
-def _read_profiles(file: Path, names: list[str]) -> Iterator[plan7.HMM]:
+def _read_profiles(file: Path, names: list[str]) -> Iterator[Model]:
     try:
         with plan7.HMMFile(str(file), db=False) as opened:
             for name, hmm in zip(names, opened, strict=True):
@@ -155,7 +162,7 @@ def _read_profiles(file: Path, names: list[str]) -> Iterator[plan7.HMM]:
                 if not hmm.evalue_parameters.as_vector()[-1] > 0:
                     raise ValueError(f"{name} has no STATS lines")
                 hmm.validate(tolerance=1e-3)
-                yield hmm
+                yield Model.of(hmm)
     except pyhmmer.errors.InvalidHMM as error:  # whose own message fails to print in pyhmmer 0.12
         raise _damaged(file, "its probabilities do not add up") from error
     except (ValueError, EOFError) as error:

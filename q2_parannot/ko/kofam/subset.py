@@ -43,7 +43,7 @@ def filter_database(
         folder,
         [ko for ko in listed if ko.name in kept],
         {name: digest for name, digest in digests.items() if name in kept},
-        (hmm for name, hmm in zip(stored, source.hmms(), strict=True) if name in kept),
+        ([source.model(number)] for number, name in enumerate(stored) if name in kept),
         {name: [ko for ko in kos if ko in kept] for name, kos in source.profile_sets.items()},
         source.identity.release,
     )

@@ -14,7 +14,7 @@ from q2_parannot.genes.plugin.actions import call_genes
 from q2_parannot.genes.plugin.formats import ASSEMBLIES
 from q2_parannot.ko.assignments import assign
 from q2_parannot.ko.exports.summary import write_summary
-from q2_parannot.ko.hits.earlier import check_reusable
+from q2_parannot.ko.hits.earlier import check_reusable, covered
 from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.inputs.gene_sets import GeneSetList
 from q2_parannot.ko.inputs.split import CHUNK_SIZE, split_proteins
@@ -70,6 +70,7 @@ def annotate_kos(
     genetic_code: int | None = None,
     chunk_size: int = CHUNK_SIZE,
     threads: int = 1,
+    keep_top_hits: bool = False,
 ) -> tuple[Artifact, Artifact, Artifact]:
     """Search proteins against KOfam's profiles with HMMER, and assign KEGG Orthology (KO)
     identifiers as KofamScan does. Genes are translated, and contigs and genomes have their genes
@@ -84,11 +85,10 @@ def annotate_kos(
         rescue_fraction=rescue_fraction,
         no_threshold_fallback=no_threshold_fallback,
     )
-    database = db.view(KofamDBDirFmt).read()
+    database, depth = db.view(KofamDBDirFmt).read(), decision.depth(keep_top_hits)
     if earlier_hits is not None:
         earlier = earlier_hits.view(KofamHitsDirFmt).read()
-        needed = decision.depth if search == "fast" else None
-        check_reusable(earlier, database, needed)
+        check_reusable(earlier, database, depth if search == "fast" else None)
     if sequences.type <= ASSEMBLIES:
         sequences, *_ = action(ctx, call_genes)(
             sequences=sequences, genetic_code=genetic_code, threads=threads
@@ -96,6 +96,7 @@ def annotate_kos(
     records, chunks = action(ctx, _split_proteins)(
         sequences=sequences,
         earlier=earlier_hits,
+        db=None if earlier_hits is None else db,
         genetic_code=genetic_code or 11,
         chunk_size=chunk_size,
     )
@@ -103,8 +104,8 @@ def annotate_kos(
         "db": db,
         "record_count": records.view(KofamRecordsDirFmt).read().record_count,
         "search": search,
-        "threshold_scale": decision.depth.threshold_scale,
-        "min_score": decision.depth.min_score,
+        "threshold_scale": depth.threshold_scale,
+        "min_score": depth.min_score,
         "threads": threads,
         "versions": versions("pyhmmer", pyhmmer.__version__, database.identity.sha256),
     }
@@ -158,14 +159,14 @@ def summarize_kos(output_dir: str, assignments: KofamAssignmentsDirFmt) -> None:
 def _split_proteins(
     sequences: GeneSetList,
     earlier: KofamHitsDirFmt | None = None,
+    db: KofamDBDirFmt | None = None,
     genetic_code: int = 11,
     chunk_size: int = CHUNK_SIZE,
 ) -> tuple[KofamRecordsDirFmt, list[KofamChunkDirFmt]]:
     """Check and translate the sequences, and deal the distinct proteins into chunks."""
     folders = NewFolders()
-    records, chunks = split_proteins(
-        sequences, genetic_code, chunk_size, folders, earlier.read() if earlier else None
-    )
+    known = partial(covered, earlier.read(), db.read()) if earlier and db else None
+    records, chunks = split_proteins(sequences, genetic_code, chunk_size, folders, known)
     return (
         folders.claim(KofamRecordsDirFmt, records),
         [folders.claim(KofamChunkDirFmt, chunk) for chunk in chunks],
@@ -178,9 +179,9 @@ def _search_proteins(
     record_count: int,
     search: str,
     threshold_scale: float,
-    min_score: float,
     threads: int,
     versions: str,
+    min_score: float | None = None,
 ) -> KofamChunkHitsDirFmt:
     """Search one chunk of proteins."""
     depth = (

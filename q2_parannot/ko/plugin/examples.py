@@ -10,12 +10,12 @@ def database(use: Any) -> Any:
     return use.init_artifact("kofam", imported("KofamDB", "KofamFolder", write_example_kofam))
 
 
-def _annotate(use: Any) -> Any:
+def _annotate(use: Any, **options: Any) -> Any:
     proteins = use.init_artifact(
         "proteins", imported("GeneSets", "FastaFolder", write_example_proteins)
     )
     outputs = ["hits", "assignments", "ko_table"]
-    return run(use, "annotate_kos", outputs, sequences=proteins, db=database(use))
+    return run(use, "annotate_kos", outputs, sequences=proteins, db=database(use), **options)
 
 
 def keep_two_profiles(use: Any) -> None:
@@ -35,7 +35,7 @@ def summarize_a_proteome(use: Any) -> None:
 
 
 def switch_to_top_hits(use: Any) -> None:
-    hits, *_ = _annotate(use)
+    hits, *_ = _annotate(use, keep_top_hits=True)
     outputs = ["assignments", "ko_table"]
     assignments, _ = run(use, "assign_kos", outputs, prefix="top_", hits=hits, rule="top-hit")
     assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')

@@ -33,7 +33,7 @@ HITS = Field(
 )
 EARLIER = Field(
     formats.KofamHits,
-    "The hits of an earlier run with the same database. Its proteins are not searched again. "
+    "The hits of an earlier run with the same database. Few of its proteins are searched again. "
     "Give all the samples, old and new, as the sequences.",
 )
 RECORDS = Field(formats.KofamRecords, "The protein behind each input record.")
@@ -44,8 +44,14 @@ CALLS = {
 
 SEARCH = Field(
     Str % Choices(SEARCHES),
-    "'fast' scores only the pairs that could change a call or a top hit. 'exhaustive' lists every "
-    "hit that KofamScan would, including those far below their threshold. Scores are the same.",
+    "'fast' is a heuristic: it scores only the pairs that look as if they could change a call, and "
+    "so could miss one. 'exhaustive' lists every hit that KofamScan would, including those far "
+    "below their threshold. Scores are the same.",
+)
+KEEP_TOP_HITS = Field(
+    Bool,
+    "Have a fast search for the threshold rule find each protein's top hit too, so that assign-kos "
+    "can switch to that rule later. It takes about twice as long.",
 )
 SPLITTING = {
     "genetic_code": genes.GENETIC_CODE,
@@ -146,7 +152,13 @@ def _register_annotation(plugin: Plugin) -> None:
             "db": DB,
             "earlier_hits": EARLIER,
         },
-        parameters={"search": SEARCH, **RULE, **SPLITTING, "threads": THREADS},
+        parameters={
+            "search": SEARCH,
+            **RULE,
+            **SPLITTING,
+            "threads": THREADS,
+            "keep_top_hits": KEEP_TOP_HITS,
+        },
         outputs={"hits": HITS, **CALLS},
         citations=("aramaki2020", "eddy2011", "larralde2023", "hyatt2010", "larralde2022"),
         examples=(examples.annotate_a_proteome,),
@@ -177,7 +189,7 @@ def _register_steps(plugin: Plugin) -> None:
         plugin,
         actions._split_proteins,
         "Split step of annotate-kos",
-        inputs={"sequences": SEQUENCES, "earlier": EARLIER},
+        inputs={"sequences": SEQUENCES, "earlier": EARLIER, "db": DB},
         parameters=SPLITTING,
         outputs={
             "records": RECORDS,

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.ko.hits.files import EXACT_SCORE, HITS_SCHEMA, write_hits
+from q2_parannot.ko.hits.files import FULL_SCHEMA, write_hits
 from q2_parannot.ko.inputs.split import ProteinChunk
 from q2_parannot.ko.kofam.database import KofamDatabase, KofamIdentity
 from q2_parannot.ko.rules import SearchDepth
@@ -16,7 +16,7 @@ from q2_parannot.lazy import pyhmmer
 from q2_parannot.running.chunks import ChunkFacts
 
 from .fast import search_fast
-from .scoring import EVERY_PROTEIN, Scorer
+from .scoring import Scorer
 
 SEARCHES = ("fast", "exhaustive")
 
@@ -67,9 +67,9 @@ def search_chunk(
         proteins = list(block.values())
         scorer = Scorer(database, proteins, record_count, threads)
         if depth is None:
-            hits = scorer.score(dict.fromkeys(range(len(scorer.kos)), (EVERY_PROTEIN,)))
+            hits = scorer.score_all(range(len(scorer.kos)))
         else:
-            hits = search_fast(scorer, proteins, depth)
+            hits = search_fast(scorer, depth)
         return as_table(hits, list(block), scorer.kos)
 
     write_hits(folder, map(search, _blocks(chunk.proteins())))
@@ -115,5 +115,4 @@ def as_table(hits: np.ndarray, hashes: list[str], profile_kos: pa.Table) -> pa.T
         np.where(marked, "*", ""),
     ]
     order = [("sequence_hash", "ascending"), ("hmmsearch_score", "descending"), ("KO", "ascending")]
-    table = pa.table(columns, schema=HITS_SCHEMA).append_column(EXACT_SCORE, [hits["exact"]])
-    return table.sort_by(order)
+    return pa.table([*columns, hits["exact"], hits["error"]], schema=FULL_SCHEMA).sort_by(order)

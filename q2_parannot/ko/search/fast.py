@@ -1,136 +1,142 @@
-"""Choosing the pairs that can change a call or a top hit. See docs/ko-search.md.
+"""Scoring only the pairs that can change a call or a top hit. See docs/ko-search.md.
 
 Each choice rests on one protein and the database alone, so chunking cannot affect it.
 """
-
-from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
 from q2_parannot.ko.rules import SearchDepth
 
-from .prefilter.cutoffs import cutoffs_by_profile
-from .prefilter.pairs import Prefilter, Profile
-from .scoring import EVERY_PROTEIN, Request, Scorer
+from . import margins
+from .kernel._kernel import UNITS_PER_BIT
+from .kernel.block import SETTING, Block
+from .plain import certain_hits, is_plain
+from .scoring import Scorer
+
+_ROUNDING = 0.1  # bits; a score counts as it is printed, and the kernel's is well within the rest
 
 
-def search_fast(scorer: Scorer, proteins: Sequence[bytes], depth: SearchDepth) -> np.ndarray:
-    """Score the pairs that could be a call or a top hit within `depth`, and return SCORED rows.
-
-    Each protein's likeliest hit is scored first, as it raises the bar for all its others.
-    """
-    thresholds = scorer.kos["threshold"].fill_null(np.inf).to_numpy()
+def search_fast(scorer: Scorer, depth: SearchDepth) -> np.ndarray:
+    """Find the hits that could be a call or a top hit within `depth`, as SCORED rows."""
+    thresholds = np.nan_to_num(scorer.thresholds, nan=np.inf)
     call_at = np.minimum(thresholds, thresholds * depth.threshold_scale)
-    cutoffs = cutoffs_by_profile(scorer.database.profiles, call_at, depth.min_score)
-    scores = scorer.database.node_scores()
-    profiles = {n: Profile(scores[n], own, scorer.by_domain[n]) for n, own in cutoffs.items()}
-    prefilter = Prefilter(proteins, profiles, scorer.threads)
-    leaders = _Leaders(scorer, len(proteins), depth.min_score)
-
-    def needs(pairs: np.ndarray) -> np.ndarray:
-        """Work out the bits that each pair needs, to be a call or to rival the top hit."""
-        return np.minimum(call_at[pairs["profile"]], leaders.score_to_rival(pairs))
-
-    def look_again(pairs: np.ndarray) -> np.ndarray:
-        pairs = pairs[_worth_a_second_look(pairs, needs(pairs))]
-        return prefilter.second_look(pairs, _lowest_chain(needs(pairs)))
-
-    def score_best(pairs: np.ndarray, count: float) -> np.ndarray:
-        """Score the best `count` of each protein's hopeful pairs, and return the other ones."""
-        pairs = pairs[_may_reach(pairs, needs(pairs))]
-        pairs = pairs[np.lexsort((pairs["profile"], -pairs["estimate"], pairs["protein"]))]
-        due = np.arange(len(pairs)) - np.searchsorted(pairs["protein"], pairs["protein"]) < count
-        leaders.add(scorer.score(_requests(pairs[due], needs(pairs[due]), scorer.by_domain)))
-        return pairs[~due]
-
-    unseeded = (number for number in range(len(scores)) if number not in profiles)
-    leaders.add(scorer.score(dict.fromkeys(unseeded, (EVERY_PROTEIN,))))
-    seeded = prefilter.first_look()
-    strong = _near_their_best(seeded, len(proteins))
-    waiting = score_best(look_again(seeded[strong]), 1)
-    waiting = np.concatenate([waiting, look_again(seeded[~strong])])
-    for count in (1, 2, np.inf):
-        waiting = score_best(waiting, count)
-    return np.concatenate(leaders.hits)
+    least_needs = call_at.clip(max=depth.top_hits_from)
+    block, seeded = block_for(scorer, least_needs)
+    search = _Search(scorer, block, call_at, depth.top_hits_from)
+    search.keep(scorer.score_all(np.flatnonzero(~seeded & np.isfinite(least_needs)).tolist()))
+    pairs = block.first_look(np.flatnonzero(seeded))
+    if depth.min_score is None:
+        search.score(*search.look_again(pairs))
+    else:
+        _likeliest_first(search, pairs)
+    return np.concatenate(search.hits)
 
 
-def _near_their_best(pairs: np.ndarray, protein_count: int) -> np.ndarray:
-    """Mark the pairs whose estimate is near the best of their protein's."""
-    best = np.zeros(protein_count, np.float32)
-    np.maximum.at(best, pairs["protein"], pairs["estimate"])
-    return pairs["estimate"] >= 0.7 * best[pairs["protein"]]
+def block_for(scorer: Scorer, needs: np.ndarray) -> tuple[Block, np.ndarray]:
+    """Set the kernel up for each profile's need, and mark the profiles that seeds can find."""
+    database = scorer.database
+    nodes = database.profiles["nodes"].to_numpy()
+    seedings, row = np.array(margins.SEEDINGS), margins.seeding_rows(needs, nodes)
+    settings = np.empty(len(nodes), SETTING)
+    settings["length"], settings["one_domain"] = nodes, scorer.by_domain
+    _, settings["word_change"], settings["word_ceiling"], settings["window_cutoff"] = seedings[
+        row
+    ].T
+    settings["lowest_chain"] = UNITS_PER_BIT * margins.least_seed_chain(needs)
+    settings["first_node"] = nodes.cumsum() - nodes
+    settings["first_model_node"] = database.first_model_nodes[:-1]
+    has_words = database.profiles["word_cutoff"].to_numpy() >= margins.FLATTEST_WORD_CUTOFF
+    block = Block(
+        scorer.proteins, settings, database.node_scores, database.model_nodes, scorer.threads
+    )
+    return block, has_words & (row >= 0) & np.isfinite(needs)
 
 
-def _worth_a_second_look(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
-    """Mark the pairs whose seeds are good enough for the `need`, in bits.
-
-    Seeds can show under a tenth of a score, but most pairs are noise of under 15 bits.
-    """
-    return pairs["estimate"] >= np.minimum(0.08 * (need - 70), 15)
-
-
-def _lowest_chain(need: np.ndarray) -> np.ndarray:
-    """Work out the bits that a pair's whole chain must score, given the bits that it needs."""
-    return np.maximum(0.5 * need - 15, 0.3 * need)
-
-
-def _may_reach(pairs: np.ndarray, need: np.ndarray) -> np.ndarray:
-    """Mark the pairs whose estimate is close enough to the `need` for HMMER to score them.
-
-    The estimate of one plain domain is the more exact, so its margin is smaller.
-    """
-    floor = np.where(pairs["is_single"], 0.88 * need - 18, 0.8 * need - 22)
-    return pairs["estimate"] >= np.maximum(floor, 0.4 * need)
-
-
-def _requests(
-    pairs: np.ndarray, needs: np.ndarray, by_domain: np.ndarray
-) -> dict[int, list[Request]]:
-    requests = defaultdict(list)
-    for pair, need in zip(pairs.tolist(), needs.tolist(), strict=True):
-        protein, profile, estimate, is_single = pair
-        requests[profile].append(_request(protein, estimate, need, is_single, by_domain[profile]))
-    return requests
-
-
-def _request(
-    protein: int, estimate: float, need: float, is_single: bool, by_domain: bool
-) -> Request:
-    """Ask for a pair's score, unless its Forward score shows that it will fall short."""
-    if is_single:
-        return Request(protein, need - 4)
-    if by_domain:
-        # The extra check pays only where scoring is costly and likely to be in vain.
-        return Request(protein, need - 4, check_one_domain=need > 300 and estimate < 1.1 * need)
-    # A full score can exceed Forward, as overlapping domains count twice. In repeats it can do
-    # so by far, and then the estimate is the better guide.
-    return Request(protein, 0.95 * need - 15 if estimate < need else 0)
-
-
-class _Leaders:
+class _Search:
     """The hits so far, and each protein's best among those that could be its top hit."""
 
-    def __init__(self, scorer: Scorer, protein_count: int, min_score: float) -> None:
+    def __init__(
+        self, scorer: Scorer, block: Block, call_at: np.ndarray, top_hits_from: float
+    ) -> None:
         self.hits: list[np.ndarray] = []
-        self._tau, self._slope = scorer.tau, scorer.slope
-        self._min_score = min_score
-        self._score = np.full(protein_count, -np.inf)
-        self._surprise = np.full(protein_count, -np.inf)  # -ln(P), which does not underflow
+        self._scorer, self._block = scorer, block
+        self._call_at, self._top_hits_from = call_at, top_hits_from
+        self._is_plain = np.array(list(map(is_plain, scorer.proteins)), bool)
+        self._lead = np.full(len(scorer.proteins), -np.inf)
+        self._surprise = np.full(len(scorer.proteins), -np.inf)  # -ln(P), which does not underflow
 
-    def add(self, hits: np.ndarray) -> None:
-        self.hits.append(hits)
-        hits = hits[hits["score"] >= self._min_score]
-        surprise = self._slope[hits["profile"]] * (hits["score"] - self._tau[hits["profile"]])
-        np.maximum.at(self._surprise, hits["protein"], surprise)
-        leading = hits[surprise == self._surprise[hits["protein"]]]
-        np.maximum.at(self._score, leading["protein"], leading["score"])
+    def needs(self, pairs: np.ndarray) -> np.ndarray:
+        """Work out the bits that each pair needs, to be a call or to rival the top hit so far.
 
-    def score_to_rival(self, pairs: np.ndarray) -> np.ndarray:
-        """Work out the bits that each pair needs to rival its protein's best hit so far.
-
-        Below this, a pair trails the leader in both E-value and score, rounded or not.
+        Below the second, a pair trails the leader in both E-value and score, rounded or not.
         """
         protein, profile = pairs["protein"], pairs["profile"]
-        same_evalue = self._tau[profile] + self._surprise[protein] / self._slope[profile]
-        return np.maximum(self._min_score, np.minimum(same_evalue, self._score[protein]) - 0.5)
+        tau, slope = self._scorer.tau[profile], self._scorer.slope[profile]
+        to_rival = np.minimum(tau + self._surprise[protein] / slope, self._lead[protein]) - 0.5
+        return np.minimum(self._call_at[profile], to_rival.clip(self._top_hits_from))
+
+    def look_again(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Keep the pairs whose seeds are good enough, and give the CHAIN of each."""
+        pairs = pairs[pairs["bits"] >= margins.least_seed_chain(self.needs(pairs))]
+        return pairs, self._block.second_look(pairs)
+
+    def are_hopeful(self, pairs: np.ndarray, chains: np.ndarray) -> np.ndarray:
+        forward = self._least_forward(pairs, chains)
+        runs = self._scorer.database.profiles["bits_per_run"].to_numpy()[pairs["profile"]]
+        return chains["whole"] >= margins.least_whole_chain(forward, runs)
+
+    def _least_forward(self, pairs: np.ndarray, chains: np.ndarray) -> np.ndarray:
+        need, by_domain = self.needs(pairs) - _ROUNDING, self._scorer.by_domain[pairs["profile"]]
+        return margins.least_forward(need, by_domain, chains["best_left_out"])
+
+    def score(self, pairs: np.ndarray, chains: np.ndarray) -> None:
+        """Score the pairs that are hopeful, and keep those that reach their need."""
+        hopeful = self.are_hopeful(pairs, chains)
+        plain = self._is_plain[pairs["protein"]]
+        for_hmmer = [pairs[hopeful & ~plain]]
+        pairs, chains = pairs[hopeful & plain], chains[hopeful & plain]
+
+        pairs["need"] = need = self.needs(pairs) - _ROUNDING
+        pairs["bits"] = self._least_forward(pairs, chains)
+        self._scorer.database.check(np.unique(pairs["profile"]).tolist())
+        scores = self._block.score(pairs)
+        # Near a rule, HMMER's regions and so its score may not be ours.
+        in_doubt = (scores["divided"] == 1) | (scores["nearest_rule"] <= margins.RULE_ERROR)
+        due = in_doubt | (scores["score"] >= need)
+
+        hits, certain = certain_hits(self._scorer, pairs[due], chains[due], scores[due])
+        for_hmmer.append(pairs[due][~certain])
+        hits = np.concatenate([hits[certain], self._scorer.score_pairs(np.concatenate(for_hmmer))])
+        self.keep(hits[hits["score"] >= self.needs(hits) - 1e-4])
+
+    def keep(self, hits: np.ndarray) -> None:
+        self.hits.append(hits)
+        hits = hits[hits["score"] >= self._top_hits_from]
+        tau, slope = self._scorer.tau[hits["profile"]], self._scorer.slope[hits["profile"]]
+        surprise = slope * (hits["score"] - tau)
+        np.maximum.at(self._surprise, hits["protein"], surprise)
+        leading = hits[surprise == self._surprise[hits["protein"]]]
+        np.maximum.at(self._lead, leading["protein"], leading["score"])
+
+
+def _likeliest_first(search: _Search, seeded: np.ndarray) -> None:
+    """Score each protein's likeliest hits first, as they raise the need of all its others."""
+
+    def score_best(pairs: np.ndarray, chains: np.ndarray, count: float) -> list[np.ndarray]:
+        """Score the best `count` of each protein's hopeful pairs, and return the other ones."""
+        order = np.lexsort((pairs["profile"], -chains["whole"], pairs["protein"]))
+        order = order[search.are_hopeful(pairs, chains)[order]]
+        proteins = pairs["protein"][order]
+        due = np.arange(len(order)) - np.searchsorted(proteins, proteins) < count
+        search.score(pairs[order[due]], chains[order[due]])
+        return [pairs[order[~due]], chains[order[~due]]]
+
+    best = np.zeros(seeded["protein"].max(initial=0) + 1, np.float32)
+    np.maximum.at(best, seeded["protein"], seeded["bits"])
+    strong = seeded["bits"] >= 0.7 * best[seeded["protein"]]
+    waiting = score_best(*search.look_again(seeded[strong]), 1)
+    pairs, chains = map(
+        np.concatenate, zip(waiting, search.look_again(seeded[~strong]), strict=True)
+    )
+    for count in (1, 2, np.inf):
+        pairs, chains = score_best(pairs, chains, count)

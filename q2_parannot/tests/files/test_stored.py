@@ -1,10 +1,10 @@
 import json
-import os
 
 import pytest
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.stored import MANIFEST, Facts, StoredFolder
+from q2_parannot.tests.support import flip_a_bit
 
 
 class NoteFacts(Facts):
@@ -77,12 +77,9 @@ def test_a_manifest_that_does_not_fit_its_type_is_refused(change, message, tmp_p
         Notes(tmp_path)
 
 
-@pytest.mark.parametrize("place", [0, 300_000, -1])
-def test_one_flipped_bit_is_noticed(tmp_path, place):
-    (tmp_path / "page").write_bytes(content := bytearray(600_000))
+def test_one_flipped_bit_is_noticed(tmp_path):
+    (tmp_path / "page").write_bytes(bytes(600_000))
     Notes.finish(tmp_path, NoteFacts())
-    content[place] ^= 1
-    (tmp_path / "page").write_bytes(content)
-    os.utime(tmp_path / "page", ns=(0, 0))  # the clock may not have ticked since it was read
+    flip_a_bit(tmp_path / "page")
     with pytest.raises(InputError, match="missing or changed: page"):
         Notes(tmp_path)

@@ -1,10 +1,12 @@
 import hashlib
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, assign
+from q2_parannot.ko.hits.earlier import covered
 from q2_parannot.ko.hits.files import HITS_FILE
 from q2_parannot.ko.hits.gather import gather_hits
 from q2_parannot.ko.hits.run import HitsFacts, KOHits, Marks
@@ -12,11 +14,12 @@ from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
 from q2_parannot.ko.inputs.records import LENGTHS_FILE, RECORDS_FILE, InputFacts, SampleFacts
 from q2_parannot.ko.inputs.split import split_proteins
 from q2_parannot.ko.kofam.database import KOS_FILE, KofamIdentity
-from q2_parannot.ko.rules import Rule
+from q2_parannot.ko.rules import Rule, SearchDepth
 from q2_parannot.ko.search.chunk import SearchFacts, search_chunk
 from q2_parannot.tests.support import new_folder
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+BOTH_RULES = SearchDepth(min_score=100)
 
 
 def family_member(hmm, rng, noise=0.0):
@@ -31,7 +34,8 @@ def search(
     paths, database, scratch, depth=None, chunk_size=10**6, threads=1, marks=None, earlier=None
 ):
     samples = GeneSetList(map(classify, paths))
-    records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch), earlier)
+    known = partial(covered, earlier, database) if earlier else None
+    records, chunks = split_proteins(samples, 11, chunk_size, lambda: new_folder(scratch), known)
     parts = [
         search_chunk(chunk, database, new_folder(scratch), records.record_count, depth, threads)
         for chunk in chunks

@@ -6,7 +6,8 @@ from itertools import groupby
 import pytest
 
 from q2_parannot.ko.exports import kofamscan_layouts as layouts
-from q2_parannot.ko.rules import Rule, SearchDepth
+from q2_parannot.ko.rules import Rule
+from q2_parannot.tests.ko.support import BOTH_RULES
 from q2_parannot.tests.support import gunzipped_lines, new_folder
 
 from .support import assigned, calls, hit_rows, search, stored_hits
@@ -65,7 +66,7 @@ def test_exhaustive_equals_kofamscan_and_fast_equals_exhaustive(
             "mapper-one-line.tsv"
         )
 
-    fast = search(files, real_database, tmp_path, SearchDepth())
+    fast = search(files, real_database, tmp_path, BOTH_RULES)
     assert set(exported(layouts.write_detail_tsv, fast)) < set(detail)
     for rule in (
         {},
@@ -85,7 +86,7 @@ def test_threshold_scale_and_evalue_limit(data, real_database, tmp_path):
     assert len(calls(hits, **rule)) == 136
 
     for looser in (rule, {"rescue_fraction": 0.6}, {"rule": "top-hit", "min_score": 60}):
-        fast = search(files, real_database, tmp_path, Rule(**looser).depth)
+        fast = search(files, real_database, tmp_path, Rule(**looser).depth())
         assert calls(fast, **looser) == calls(hits, **looser) != []
 
 

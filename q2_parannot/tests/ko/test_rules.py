@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
-from q2_parannot.ko.rules import Rule, SearchDepth
+from q2_parannot.ko.rules import Rule
+from q2_parannot.tests.ko.support import BOTH_RULES
 
 from .support import calls, search, stored_hits
 
@@ -100,4 +101,16 @@ def test_both_rules_match_their_plain_statement(tmp_path_factory, found, samples
 )
 def test_a_fast_search_refuses_looser_rules(rule, sample_folder, database, tmp_path):
     with pytest.raises(InputError, match="fast search that only looked down to"):
-        calls(search(sample_folder.iterdir(), database, tmp_path, SearchDepth()), **rule)
+        calls(search(sample_folder.iterdir(), database, tmp_path, BOTH_RULES), **rule)
+
+
+@pytest.mark.parametrize("rule", [{"rule": "top-hit"}, {"no_threshold_fallback": True}])
+def test_top_hits_need_a_search_that_kept_them(rule, sample_folder, database, tmp_path):
+    def searched(keep_top_hits):
+        return search(sample_folder.iterdir(), database, tmp_path, Rule().depth(keep_top_hits))
+
+    with pytest.raises(InputError, match="again with keep_top_hits"):
+        calls(searched(False), **rule)
+    assert calls(searched(True), **rule) == calls(
+        search(sample_folder.iterdir(), database, tmp_path), **rule
+    )

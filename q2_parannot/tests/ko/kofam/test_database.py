@@ -2,15 +2,18 @@ import csv
 import io
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyhmmer.plan7 import HMMFile
 
 from q2_parannot.errors import InputError
-from q2_parannot.ko.kofam import database as database_module
+from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.kofam.folder import import_kofam
 from q2_parannot.ko.kofam.ko_list import KO, read_ko_list
 from q2_parannot.ko.kofam.subset import filter_database
+from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.tests.ko.support import hit_rows, search
 from q2_parannot.tests.support import new_folder
 
@@ -178,8 +181,23 @@ def test_an_impossible_filter_is_refused(profile_set, names, message, database, 
         filter_database(database, tmp_path, profile_set, names)
 
 
-def test_chosen_profiles_are_those_of_a_whole_reading(database, monkeypatch):
-    monkeypatch.setattr(database_module, "_PROFILES_AT_ONCE", 2)
-    every = list(database.optimized_profiles())
-    for numbers in ([], [0], [1, 2, 7, 9, 13]):
-        assert list(database.chosen_profiles(numbers)) == [every[n] for n in numbers]
+def test_a_stored_profile_is_to_hmmer_what_its_text_was(kofam_folder, database):
+    files = sorted(kofam_folder.glob("profiles/*.hmm"))
+    texts = (hmm for path in files for hmm in HMMFile(str(path)))
+    for both in zip(database.hmms(), texts, strict=True):
+        ours, theirs = (hmm.to_profile().to_optimized() for hmm in both)
+        for part in ("rfv", "tfv", "rbv", "compositions"):
+            assert np.array_equal(getattr(ours, part), getattr(theirs, part))
+        assert ours.evalue_parameters == theirs.evalue_parameters
+    assert sum(database.manifest["files"].values()) < 160 * len(database.node_scores)
+
+
+@pytest.mark.parametrize("name", ["models.float32", "prefilter-scores.int8"])
+@pytest.mark.parametrize("depth", [None, SearchDepth()])
+def test_a_damaged_database_is_refused_by_file(name, depth, sample_folder, database, tmp_path):
+    copy = shutil.copytree(database.folder, tmp_path / "copy")
+    with (copy / name).open("r+b") as file:
+        file.seek(4096)
+        file.write(bytes(4096))
+    with pytest.raises(InputError, match=f"damaged.*{name}|{name} is damaged"):
+        search(sample_folder.iterdir(), KofamDatabase(copy), tmp_path, depth)

@@ -14,11 +14,18 @@ from q2_parannot.ko.inputs.gene_sets import GeneSet, GeneSetList, classify
 from q2_parannot.ko.inputs.records import RECORDS_FILE
 from q2_parannot.ko.inputs.split import split_proteins
 from q2_parannot.ko.kofam.subset import filter_database
-from q2_parannot.ko.rules import Rule, SearchDepth
+from q2_parannot.ko.rules import Rule
 from q2_parannot.ko.search import chunk as search_module
 from q2_parannot.ko.search import scoring
 from q2_parannot.ko.search.chunk import search_chunk
-from q2_parannot.tests.ko.support import AMINO_ACIDS, calls, family_member, hit_rows, search
+from q2_parannot.tests.ko.support import (
+    AMINO_ACIDS,
+    BOTH_RULES,
+    calls,
+    family_member,
+    hit_rows,
+    search,
+)
 from q2_parannot.tests.support import new_folder, write_fasta
 
 
@@ -54,7 +61,7 @@ def test_splitting_keeps_every_record_and_each_protein_once(tmp_path_factory, sa
     ]
 
 
-@pytest.mark.parametrize("depth", [None, SearchDepth()])
+@pytest.mark.parametrize("depth", [None, BOTH_RULES])
 def test_hits_ignore_chunks_blocks_and_threads(
     depth, sample_folder, database, tmp_path, monkeypatch
 ):
@@ -112,7 +119,7 @@ def test_fast_finds_the_calls_of_fragments_repeats_and_distant_members(rule, dat
     files = [write_fasta(tmp_path / "a.faa", enumerate(proteins))]
     expected = calls(search(files, database, tmp_path), **rule)
     assert len(expected) > 30
-    assert calls(search(files, database, tmp_path, Rule(**rule).depth), **rule) == expected
+    assert calls(search(files, database, tmp_path, Rule(**rule).depth()), **rule) == expected
 
 
 def test_the_shortest_and_longest_proteins_are_searched(database, tmp_path):
@@ -120,7 +127,7 @@ def test_the_shortest_and_longest_proteins_are_searched(database, tmp_path):
     member = family_member(next(database.hmms()), rng)
     longest = "".join(rng.choices(AMINO_ACIDS, k=100_000 - len(member))) + member
     files = [write_fasta(tmp_path / "a.faa", [("one", "M"), ("stop", "*"), ("longest", longest)])]
-    for depth in (None, SearchDepth()):
+    for depth in (None, BOTH_RULES):
         found = calls(search(files, database, tmp_path, depth))
         assert [(call["sequence_id"], call["KO"]) for call in found] == [("longest", "KR")]
 
@@ -152,9 +159,9 @@ def test_a_pipeline_with_big_matrices_is_not_kept(database, monkeypatch):
 
     member = family_member(next(database.hmms()), random.Random(0)).encode()
     scorer = scoring.Scorer(database, [member], 1, threads=2)
-    expected = scorer.score({0: [scoring.Request(0)]})
+    expected = scorer.score_all([0])
     gc.collect()
     before = pipelines()
     monkeypatch.setattr(scoring, "_MOST_CELLS_KEPT", 100)
-    assert scorer.score({0: [scoring.Request(0)]}).tolist() == expected.tolist() != []
+    assert scorer.score_all([0]).tolist() == expected.tolist() != []
     assert pipelines() == before - 1

@@ -1,14 +1,15 @@
 /* Plain C, for any processor. */
-#include "prefilter.h"
+#include "kernel.h"
 
 #define TARGET
+enum { PARTS = 1 };
 #define EACH_LANE for (int lane = 0; lane < LANES; lane++)
 typedef struct {
     int8_t at[LANES];
 } Vector;
 typedef const int8_t *Table;
 
-static inline Table load_table(const Node node) { return node; }
+static inline Table load_table(const Node node, UNUSED const Node last) { return node; }
 
 static inline Vector splat(int8_t value) {
     Vector result;
@@ -16,7 +17,7 @@ static inline Vector splat(int8_t value) {
     return result;
 }
 
-static inline Vector look_up(Table table, const uint8_t *codes) {
+static inline Vector look_up(Table table, const uint8_t *codes, UNUSED const uint8_t *last) {
     Vector result;
     EACH_LANE result.at[lane] = table[codes[lane]];
     return result;
@@ -41,7 +42,7 @@ static inline uint32_t lanes_above(Vector values, int8_t limit) {
     return lanes;
 }
 
-#include "vector_scans.h"
+#include "vector_loops.h"
 
 static bool supported(void) { return true; }
-const VectorPath portable_path = {"portable", supported, scan_windows, scan_band};
+const VectorPath portable_path = VECTOR_PATH("portable");

@@ -1,5 +1,5 @@
 /* The words that score well at each node of a profile. */
-#include "prefilter.h"
+#include "kernel.h"
 
 /* A node's amino acids that could be part of a word, best first. */
 typedef struct {
@@ -7,15 +7,6 @@ typedef struct {
     int8_t scores[AMINO_ACIDS];
     uint8_t codes[AMINO_ACIDS];
 } Choices;
-
-static int best_score(const Node node) {
-    int8_t best = INT8_MIN;
-    for (int code = 0; code < LANES; code++) { /* two overlapping vectors cover all twenty */
-        int8_t better = node[code] > node[code + 4] ? node[code] : node[code + 4];
-        best = better > best ? better : best;
-    }
-    return best;
-}
 
 static void rank_choices(const Node node, int lowest, Choices *choices) {
     uint32_t left = 0;
@@ -55,24 +46,25 @@ static size_t combine(const Choices four[4], int spare, Visit at, Visit *visits)
     return count;
 }
 
-static size_t words_at(const Profile *profile, Visit at, Visit *visits) {
-    const Node *span = profile->nodes + at.node;
+static size_t words_at(const Node *span, int spare, Visit at, Visit *visits) {
     const int8_t *nodes[4] = {span[0], span[1], span[3], span[4]};
-    int spare = -min(profile->word_cutoff, HIGHEST_WORD_CUTOFF - span[0][WORD_EASING]);
-    for (int k = 0; k < 4; k++) spare += best_score(nodes[k]);
-    if (spare < 0) return 0; /* as at most nodes */
     Choices four[4];
-    for (int k = 0; k < 4; k++) rank_choices(nodes[k], best_score(nodes[k]) - spare, &four[k]);
+    for (int k = 0; k < 4; k++) rank_choices(nodes[k], nodes[k][BEST_RESIDUE] - spare, &four[k]);
     return combine(four, spare, at, visits);
 }
 
-size_t list_words(const Profile *profiles, size_t profile_count, Visit *next, Visit *visits) {
+size_t list_words(const Job *job, Visit *next, Visit *visits) {
     size_t count = 0;
-    for (; next->profile < profile_count; next->profile++, next->node = 0) {
-        const Profile *profile = &profiles[next->profile];
-        for (; next->node + WORD_SPAN <= profile->length; next->node++) {
+    for (; next->profile < job->profile_count; next->profile++, next->node = 0) {
+        const Profile profile = job->profiles[next->profile];
+        for (int node = next->node; node + WORD_SPAN <= profile.length; node++) {
+            const int8_t *own = profile.nodes[node];
+            int spare =
+                own[BEST_WORD] - min(own[WORD_CUTOFF] + profile.word_change, profile.word_ceiling);
+            if (spare < 0) continue; /* as at most nodes */
+            next->node = node;
             if (count >= VISITS_AT_ONCE) return count;
-            count += words_at(profile, *next, visits + count);
+            count += words_at(profile.nodes + node, spare, *next, visits + count);
         }
     }
     return count;

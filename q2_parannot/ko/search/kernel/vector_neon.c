@@ -1,16 +1,19 @@
 /* 64-bit Arm. */
-#include "prefilter.h"
+#include "kernel.h"
 
 #ifdef __aarch64__
 #include <arm_neon.h>
 
 #define TARGET
+enum { PARTS = 1 };
 typedef int8x16_t Vector;
 typedef int8x16x2_t Table;
 
 static inline Vector splat(int8_t value) { return vdupq_n_s8(value); }
-static inline Table load_table(const Node node) { return vld1q_s8_x2(node); }
-static inline Vector look_up(Table table, const uint8_t *codes) {
+static inline Table load_table(const Node node, UNUSED const Node last) {
+    return vld1q_s8_x2(node);
+}
+static inline Vector look_up(Table table, const uint8_t *codes, UNUSED const uint8_t *last) {
     return vqtbl2q_s8(table, vld1q_u8(codes));
 }
 static inline Vector add_saturating(Vector a, Vector b) { return vqaddq_s8(a, b); }
@@ -20,11 +23,12 @@ static inline uint32_t lanes_above(Vector values, int8_t limit) {
     static const uint8_t bit_of_lane[LANES] = {1, 2, 4, 8, 16, 32, 64, 128,
                                                1, 2, 4, 8, 16, 32, 64, 128};
     uint8x16_t bits = vandq_u8(vcgtq_s8(values, splat(limit)), vld1q_u8(bit_of_lane));
-    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
+    for (int halving = 0; halving < 3; halving++) bits = vpaddq_u8(bits, bits);
+    return vgetq_lane_u16(vreinterpretq_u16_u8(bits), 0);
 }
 
-#include "vector_scans.h"
+#include "vector_loops.h"
 
 static bool supported(void) { return true; }
-const VectorPath neon_path = {"neon", supported, scan_windows, scan_band};
+const VectorPath neon_path = VECTOR_PATH("neon");
 #endif

@@ -1,5 +1,5 @@
 /* Ungapped matches of a profile to one protein. A diagonal is residue minus node. */
-#include "prefilter.h"
+#include "kernel.h"
 
 enum {
     X_DROP = BITS(12),        /* a match ends once it has fallen this far from its best */
@@ -17,15 +17,13 @@ static void add_segment(Segments *segments, int diagonal, int first, int end, in
  * and sets `reach` to the number of nodes that it covers. */
 static int extend(const Profile *profile, Protein protein, int diagonal, int node, int step,
                   int limit, int *reach) {
-    int score = 0, best = 0;
-    *reach = 0;
+    int score = 0, best = 0, best_reach = 0;
     for (int taken = 1; node != limit && score > best - X_DROP; node += step, taken++) {
         score += profile->nodes[node][protein.codes[node + diagonal]];
-        if (score > best) {
-            best = score;
-            *reach = taken;
-        }
+        best_reach = score > best ? taken : best_reach;
+        best = max(best, score);
     }
+    *reach = best_reach;
     return best;
 }
 

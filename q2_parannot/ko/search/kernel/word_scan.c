@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "prefilter.h"
+#include "kernel.h"
 
 enum { WORDS_PER_BIN = 256, BINS = WORDS / WORDS_PER_BIN, QUEUE = 64 };
 
@@ -21,6 +21,10 @@ typedef struct {
     Window windows[QUEUE + WINDOWS_AT_ONCE];
     Visit visits[QUEUE];
     Node padded[QUEUE][WINDOW]; /* for windows that overhang their profile */
+
+    int found; /* seeds of the last queue, whose places are on their way from memory */
+    Visit found_visits[QUEUE * LANES];
+    const uint32_t *found_places[QUEUE * LANES];
 } Scan;
 
 static void sort_roughly(const Visit *visits, size_t count, Visit *sorted) {
@@ -32,6 +36,7 @@ static void sort_roughly(const Visit *visits, size_t count, Visit *sorted) {
 }
 
 static void add_seed(Scan *scan, Visit visit, uint32_t place) {
+    if (!place) return; /* an unused lane, which only a profile with damaged padding can match */
     Seeds *seeds = &scan->seeds[visit.profile];
     if (seeds->count == seeds->capacity) {
         size_t capacity = 2 * seeds->capacity + 1024;
@@ -47,7 +52,14 @@ static void add_seed(Scan *scan, Visit visit, uint32_t place) {
     seeds->items[seeds->count++] = seed_pack(protein, residue, visit.node);
 }
 
+static void add_found(Scan *scan) {
+    for (int f = 0; f < scan->found; f++)
+        add_seed(scan, scan->found_visits[f], *scan->found_places[f]);
+    scan->found = 0;
+}
+
 static void empty_queue(Scan *scan) {
+    add_found(scan);
     for (int spare = 0; spare < WINDOWS_AT_ONCE; spare++) /* to fill the last call */
         scan->windows[scan->queued + spare] = (Window){scan->windows->group, scan->padded[0], 255};
     for (int first = 0; first < scan->queued; first += WINDOWS_AT_ONCE) {
@@ -56,7 +68,10 @@ static void empty_queue(Scan *scan) {
             int w = first + __builtin_ctzll(lanes) / LANES, lane = __builtin_ctzll(lanes) % LANES;
             if (w >= scan->queued) break;
             ptrdiff_t group = scan->windows[w].group - scan->index->groups;
-            add_seed(scan, scan->visits[w], scan->index->places[group * LANES + lane]);
+            const uint32_t *place = &scan->index->places[group * LANES + lane];
+            __builtin_prefetch(place);
+            scan->found_visits[scan->found] = scan->visits[w];
+            scan->found_places[scan->found++] = place;
         }
     }
     scan->queued = 0;
@@ -86,18 +101,18 @@ static void queue_word(Scan *scan, Visit visit) {
     }
 }
 
-bool find_seeds(const WordIndex *index, const Profile *profiles, size_t profile_count,
-                const VectorPath *path, Seeds *seeds) {
-    Scan scan = {.index = index, .profiles = profiles, .path = path, .seeds = seeds};
+bool find_seeds(const Job *job, Seeds *seeds) {
+    Scan scan = {.index = job->index, .profiles = job->profiles, .path = job->path, .seeds = seeds};
     Visit *visits = malloc(2 * (VISITS_AT_ONCE + WORDS) * sizeof *visits);
     if (!visits) return false;
     Visit *sorted = visits + VISITS_AT_ONCE + WORDS;
-    for (Visit next = {0}; next.profile < profile_count;) {
-        size_t count = list_words(profiles, profile_count, &next, visits);
+    for (Visit next = {0}; next.profile < job->profile_count;) {
+        size_t count = list_words(job, &next, visits);
         sort_roughly(visits, count, sorted);
         for (size_t v = 0; v < count; v++) queue_word(&scan, sorted[v]);
     }
     empty_queue(&scan);
+    add_found(&scan);
     free(visits);
     return !scan.out_of_memory;
 }

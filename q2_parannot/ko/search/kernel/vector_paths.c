@@ -1,12 +1,11 @@
-#include "prefilter.h"
+#include "kernel.h"
 
 const VectorPath *const vector_paths[] = {
 #ifdef __aarch64__
     &neon_path,
 #endif
 #ifdef __x86_64__
-    &sse41_path,
+    &avx2_path,     &sse41_path,
 #endif
-    &portable_path,
-    NULL,
+    &portable_path, NULL,
 };

@@ -1,10 +1,11 @@
 /* x86-64 with SSE4.1. */
-#include "prefilter.h"
+#include "kernel.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
 #define TARGET __attribute__((target("sse4.1")))
+enum { PARTS = 1 };
 typedef __m128i Vector;
 typedef struct {
     Vector low, high;
@@ -12,7 +13,7 @@ typedef struct {
 
 TARGET static inline Vector load(const void *bytes) { return _mm_loadu_si128(bytes); }
 TARGET static inline Vector splat(int8_t value) { return _mm_set1_epi8(value); }
-TARGET static inline Table load_table(const Node node) {
+TARGET static inline Table load_table(const Node node, UNUSED const Node last) {
     return (Table){load(node), load(node + LANES)};
 }
 TARGET static inline Vector add_saturating(Vector a, Vector b) { return _mm_adds_epi8(a, b); }
@@ -20,7 +21,7 @@ TARGET static inline Vector maximum(Vector a, Vector b) { return _mm_max_epi8(a,
 
 /* A shuffle reads 16 entries and gives zero where an index has its top bit set, so each
  * half of the table gets indices in which the other half's codes have that bit. */
-TARGET static inline Vector look_up(Table table, const uint8_t *codes) {
+TARGET static inline Vector look_up(Table table, const uint8_t *codes, UNUSED const uint8_t *last) {
     Vector indices = load(codes);
     return _mm_or_si128(_mm_shuffle_epi8(table.low, _mm_add_epi8(indices, splat(128 - LANES))),
                         _mm_shuffle_epi8(table.high, _mm_sub_epi8(indices, splat(LANES))));
@@ -30,8 +31,8 @@ TARGET static inline uint32_t lanes_above(Vector values, int8_t limit) {
     return (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(values, splat(limit)));
 }
 
-#include "vector_scans.h"
+#include "vector_loops.h"
 
 static bool supported(void) { return __builtin_cpu_supports("sse4.1"); }
-const VectorPath sse41_path = {"sse4.1", supported, scan_windows, scan_band};
+const VectorPath sse41_path = VECTOR_PATH("sse4.1");
 #endif

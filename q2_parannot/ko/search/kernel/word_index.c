@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "prefilter.h"
+#include "kernel.h"
 
 /* The word that starts here, or WORDS if it holds anything but amino acids. */
 static uint32_t word_at(const uint8_t *codes) {

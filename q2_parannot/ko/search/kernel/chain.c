@@ -1,7 +1,7 @@
 /* Estimates HMMER's score by joining ungapped segments across gaps and between domains. */
 #include <stdlib.h>
 
-#include "prefilter.h"
+#include "kernel.h"
 
 enum { GAP_OPEN = BITS(5) };
 
@@ -37,23 +37,21 @@ static int link_score(const Segment *last, const Segment *next, int restart_cost
     return continued > restarted ? continued : restarted;
 }
 
-static void keep_chain(Segments *segments, const int *follows, int tail) {
-    bool in_chain[MAX_SEGMENTS];
-    int count = segments->count;
-    for (int s = count - 1; s >= 0; s--)
-        if ((in_chain[s] = s == tail)) tail = follows[s];
-    segments->count = segments->best_left_out = 0;
-    for (int s = 0; s < count; s++) {
-        Segment segment = segments->items[s];
-        if (in_chain[s])
-            segments->items[segments->count++] = segment;
-        else if (segment.score > segments->best_left_out)
-            segments->best_left_out = segment.score;
+static float in_bits(int score) { return (float)score / UNITS_PER_BIT; }
+
+/* `tail` is the chain's last segment. */
+static Chain describe(const Segments *segments, const int *follows, int tail, int score) {
+    int best_in = 0, best_out = 0;
+    for (int s = segments->count - 1; s >= 0; s--) {
+        int *best = s == tail ? &best_in : &best_out;
+        *best = max(*best, segments->items[s].score);
+        if (s == tail) tail = follows[s];
     }
+    return (Chain){in_bits(score), in_bits(best_in), in_bits(best_out)};
 }
 
-int chain_segments(Segments *segments, const Profile *profile, int protein_length) {
-    if (segments->overflowed) return UNBOUNDED;
+Chain chain_segments(Segments *segments, const Profile *profile, int protein_length) {
+    if (segments->overflowed) return (Chain){in_bits(UNBOUNDED), 0, in_bits(UNBOUNDED)};
     /* A domain could have begun at any cell, and pays for that choice. */
     int domain_cost = log_score((uint64_t)profile->length * (uint64_t)protein_length);
     int restart_cost = profile->one_domain ? UNBOUNDED : domain_cost;
@@ -71,6 +69,5 @@ int chain_segments(Segments *segments, const Profile *profile, int protein_lengt
         if (ending_at[next] > best) best = ending_at[next], tail = next;
     }
 
-    keep_chain(segments, follows, tail);
-    return best - domain_cost;
+    return describe(segments, follows, tail, best - domain_cost);
 }

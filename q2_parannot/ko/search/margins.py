@@ -1,0 +1,93 @@
+"""Every margin by which the fast search could lose a call, if it were too tight.
+
+Each is a function of a pair's *need*: the bits that it must score to matter. `make bench
+BENCH=ko-recall` prints the least slack that each has had, and test_margins.py holds it to that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Seeding(NamedTuple):
+    """How good a word, and a run in its window, must be to make a seed."""
+
+    least_need: float  # bits
+    word_change: int  # thirds of a bit, added to the cutoff of the word's part of the profile
+    word_ceiling: int  # thirds of a bit
+    window: int  # thirds of a bit
+
+
+# The weaker a match that matters, the harder we look. Below the first, HMMER gets every protein.
+SEEDINGS = (
+    Seeding(30, 0, 18, 42),
+    Seeding(35, 0, 19, 42),
+    Seeding(50, 0, 21, 45),
+    Seeding(80, -2, 99, 42),
+    Seeding(100, 0, 99, 45),
+    Seeding(200, 2, 99, 48),
+    Seeding(250, 4, 99, 48),
+    Seeding(300, 4, 99, 51),
+    Seeding(450, 5, 99, 54),
+    Seeding(600, 6, 99, 54),
+    Seeding(900, 8, 99, 60),
+)
+FLATTEST_WORD_CUTOFF = 9  # thirds of a bit; words cannot find a profile with less
+
+# A match that is spread thinly has as few good words as a much weaker one. In bits a node:
+SPARSE_SEEDS_FROM, HALF_NEED_BELOW, UNSEEDED_BELOW = 0.25, 0.1, 0.05
+
+GAPPY_BELOW = 8  # bits that a profile expects between one gap and the next
+REPEAT_SEGMENT = 27  # bits; a segment so good outside the best chain shows repeats
+RULE_ERROR = 2e-5  # of a probability that HMMER's rules for regions compare
+
+
+def seeding_rows(need: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Choose each profile's row of SEEDINGS, or -1 if seeds cannot be trusted."""
+    density = need / nodes
+    counts_as = np.select(
+        [
+            (density < UNSEEDED_BELOW) & (need < 40),
+            density < HALF_NEED_BELOW,
+            density < SPARSE_SEEDS_FROM,
+        ],
+        [0, np.minimum(need, (need / 2).clip(30)), np.minimum(need, (need / 2).clip(100))],
+        need,
+    )
+    return np.searchsorted([row.least_need for row in SEEDINGS], counts_as, side="right") - 1
+
+
+def least_seed_chain(need: np.ndarray) -> np.ndarray:
+    """Give the bits that a pair's seeds must chain to. Most pairs are noise of under 15 bits."""
+    return np.interp(need, [170, 230, 550, 1000], [5, 14, 15, 60])
+
+
+def least_whole_chain(forward: np.ndarray, bits_per_run: np.ndarray) -> np.ndarray:
+    """Give the bits that all of a pair's ungapped segments must chain to, for this Forward.
+
+    A gappy profile's matches are mostly in runs too weak to be seen.
+    """
+    weak = np.where(
+        bits_per_run < GAPPY_BELOW, 0.3 * forward - 4, np.maximum(forward / 3, 0.6 * forward - 13)
+    )
+    return np.maximum(weak, 0.72 * forward - 75)
+
+
+def least_forward(need: np.ndarray, by_domain: np.ndarray, best_left_out: np.ndarray) -> np.ndarray:
+    """Give the bits of Forward from which a score could reach the need.
+
+    Where HMMER divides a region, its domains may overlap, and a full score counts overlaps twice.
+    """
+    overlapping = ~by_domain & (best_left_out >= REPEAT_SEGMENT)
+    return np.where(overlapping, np.maximum(need / 2, 0.7 * need - 60), 0.99 * need - 3)
+
+
+def score_error(score: np.ndarray, bias: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """Give the most bits by which the kernel's score can differ from HMMER's.
+
+    HMMER adds in single precision, so its own error grows with the score, and with the protein's
+    `length` as far as the correction for `bias` depends on that.
+    """
+    dependence = 1 - 2.0**-bias
+    table_step = 3.7e-4 * np.minimum(dependence, 1 - dependence)
+    return 1e-4 + 1e-6 * score + table_step + 5e-6 * length * dependence

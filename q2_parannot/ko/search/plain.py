@@ -1,0 +1,59 @@
+"""Which of the kernel's scores can stand for HMMER's. The other pairs go to HMMER itself."""
+
+import numpy as np
+
+from . import margins
+from .kernel.scores import background
+from .scoring import SCORED, Scorer, printed, prints_alike
+
+_AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY"
+# HMMER's first filter counts in bytes from 190, in thirds of a bit. A pair that overflows it skips
+# every filter but Forward's, which asks for a P-value of 1e-5. Three bits are left for rounding.
+_OVERFLOW_BITS, _FORWARD_FILTER = (255 - 190) / 3 + 3, 1e-5
+
+
+def is_plain(protein: bytes) -> bool:
+    """Say whether the kernel can score a protein: it has only amino acids, and any final stop."""
+    return not protein.removesuffix(b"*").translate(None, _AMINO_ACIDS)
+
+
+def certain_hits(
+    scorer: Scorer, pairs: np.ndarray, chains: np.ndarray, scores: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Convert pairs to SCORED rows, and mark those of which HMMER would print just the same."""
+    profiles = pairs["profile"]
+    proteins = [scorer.proteins[number] for number in pairs["protein"].tolist()]
+    lengths = np.array(list(map(len, proteins)), float)
+    statistics = scorer.tau[profiles], scorer.slope[profiles], scorer.record_count
+    hits = np.empty(len(pairs), SCORED)
+    hits["protein"], hits["profile"], hits["exact"] = (
+        pairs["protein"],
+        profiles,
+        scores["score"].clip(0),
+    )
+    hits["error"] = margins.score_error(hits["exact"], scores["bias"], lengths)
+    hits["score"], hits["evalue"] = printed(hits["exact"], *statistics).T
+
+    nodes = scorer.database.profiles["nodes"].to_numpy()[profiles]
+    entry_cost = np.log2((lengths + 3) / 3 * nodes * (nodes + 1) / 2)
+    filter_bits = scorer.tau[profiles] - np.log(_FORWARD_FILTER) / scorer.slope[profiles]
+    certain = (
+        (scores["divided"] == 0)
+        & (scores["nearest_rule"] > margins.RULE_ERROR)
+        & (chains["best_segment"] - entry_cost >= _OVERFLOW_BITS)
+        & (scores["forward"] - _most_filter_bias(scorer, proteins, profiles) > filter_bits + 1)
+        & prints_alike(hits["exact"], hits["error"], *statistics)
+    )
+    return hits, certain
+
+
+def _most_filter_bias(scorer: Scorer, proteins: list[bytes], profiles: np.ndarray) -> np.ndarray:
+    """Bound the bits that HMMER's filters take off for composition, or give NaN.
+
+    Their null model gives each residue either the background's frequency or the profile's.
+    """
+    database, size = scorer.database, len(_AMINO_ACIDS)
+    compositions = database.model_nodes[database.first_model_nodes[profiles], :size]
+    counts = np.array([[protein.count(letter) for letter in _AMINO_ACIDS] for protein in proteins])
+    gains = np.log2(np.maximum(compositions / background(), 1))
+    return (counts.reshape(-1, size) * gains).sum(axis=1)
