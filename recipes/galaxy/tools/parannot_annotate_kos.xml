@@ -49,6 +49,12 @@ qiime parannot annotate-kos
 --p-chunk-size=${quote(str($chunk_size))}
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($keep_top_hits) == 'yes'
+--p-keep-top-hits
+#end if
+#if str($keep_top_hits) == 'no'
+--p-no-keep-top-hits
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -57,10 +63,10 @@ qiime parannot annotate-kos
     <param name="db" type="data" label="db" help="The KOfam database. An artifact of type KofamDB." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KofamDB" />
     </param>
-    <param name="earlier_hits" type="data" label="earlier-hits" help="The hits of an earlier run with the same database. Its proteins are not searched again. Give all the samples, old and new, as the sequences. An artifact of type KofamHits." format="qza" optional="true">
+    <param name="earlier_hits" type="data" label="earlier-hits" help="The hits of an earlier run with the same database. Few of its proteins are searched again. Give all the samples, old and new, as the sequences. An artifact of type KofamHits." format="qza" optional="true">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KofamHits" />
     </param>
-    <param name="search" type="select" label="search" help="'fast' scores only the pairs that could change a call or a top hit. 'exhaustive' lists every hit that KofamScan would, including those far below their threshold. Scores are the same." optional="false">
+    <param name="search" type="select" label="search" help="'fast' is a heuristic: it scores only the pairs that look as if they could change a call, and so could miss one. 'exhaustive' lists every hit that KofamScan would, including those far below their threshold. Scores are the same." optional="false">
       <option value="fast" selected="true">fast</option>
       <option value="exhaustive">exhaustive</option>
     </param>
@@ -82,6 +88,10 @@ qiime parannot annotate-kos
     </param>
     <param name="genetic_code" type="integer" label="genetic-code" help="NCBI's translation table: 11 for most bacteria and archaea, 4 for Mycoplasma. Unless given: 11 for genes, and whichever of the two fits each contig or genome." min="1" max="25" optional="true" />
     <param name="chunk_size" type="integer" label="chunk-size" help="Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less to an interruption; larger ones take less time in all." value="20000" min="1" optional="false" />
+    <param name="keep_top_hits" type="select" label="keep-top-hits" help="Have a fast search for the threshold rule find each protein's top hit too, so that assign-kos can switch to that rule later. It takes about twice as long." optional="false">
+      <option value="yes">yes</option>
+      <option value="no" selected="true">no</option>
+    </param>
   </inputs>
   <outputs>
     <data name="hits" format="qza" label="${tool.name} on ${on_string}: hits" from_work_dir="out/hits.qza" />

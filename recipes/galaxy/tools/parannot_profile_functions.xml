@@ -62,6 +62,12 @@ qiime parannot profile-functions
 --p-gene-chunk-size=${quote(str($gene_chunk_size))}
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($keep_top_hits) == 'yes'
+--p-keep-top-hits
+#end if
+#if str($keep_top_hits) == 'no'
+--p-no-keep-top-hits
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -80,7 +86,7 @@ qiime parannot profile-functions
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
     </param>
-    <param name="search" type="select" label="search" help="'fast' scores only the pairs that could change a call or a top hit. 'exhaustive' lists every hit that KofamScan would, including those far below their threshold. Scores are the same." optional="false">
+    <param name="search" type="select" label="search" help="'fast' is a heuristic: it scores only the pairs that look as if they could change a call, and so could miss one. 'exhaustive' lists every hit that KofamScan would, including those far below their threshold. Scores are the same." optional="false">
       <option value="fast" selected="true">fast</option>
       <option value="exhaustive">exhaustive</option>
     </param>
@@ -117,6 +123,10 @@ qiime parannot profile-functions
     </param>
     <param name="chunk_size" type="integer" label="chunk-size" help="Most reads, or pairs, in one task." value="2000000" min="1" optional="false" />
     <param name="gene_chunk_size" type="integer" label="gene-chunk-size" help="Most distinct proteins in one task. Smaller chunks keep more workers busy and lose less to an interruption; larger ones take less time in all." value="20000" min="1" optional="false" />
+    <param name="keep_top_hits" type="select" label="keep-top-hits" help="Have a fast search for the threshold rule find each protein's top hit too, so that assign-kos can switch to that rule later. It takes about twice as long." optional="false">
+      <option value="yes">yes</option>
+      <option value="no" selected="true">no</option>
+    </param>
   </inputs>
   <outputs>
     <data name="ko_table" format="qza" label="${tool.name} on ${on_string}: ko_table" from_work_dir="out/ko_table.qza" />

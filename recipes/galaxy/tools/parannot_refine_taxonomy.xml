@@ -115,7 +115,7 @@ qiime parannot refine-taxonomy
     <param name="exclude_taxa" type="text" label="exclude-taxa" help="Leave out these taxa, even within included ones. One on each line." area="true" optional="true">
       <sanitizer sanitize="false" />
     </param>
-    <param name="chunk_size" type="integer" label="chunk-size" help="Most ASVs in one task. Unless given: about 1,000, or fewer if they are long." min="1" optional="true" />
+    <param name="chunk_size" type="integer" label="chunk-size" help="Most ASVs in one task. Unless given: 1,500, or fewer if they are long." min="1" optional="true" />
     <param name="db_shards" type="integer" label="db-shards" help="Parts to cut the database into; nothing is copied. Unless given: one for every 4 GB of sequence searched." min="1" optional="true" />
     <param name="species_margin" type="select" label="species-margin" help="Name a species only if it differs in at most 0.5% of the ASV's letters, and every other species in over twice as many; otherwise fill a genus that all close hits share. If off, only QIIME_blast's cutoffs apply, which name more species and more wrong ones." optional="false">
       <option value="yes" selected="true">yes</option>

@@ -221,12 +221,12 @@ static Score score_pair(Work *work, bool one_domain, Pair pair) {
     score.divided |= !isfinite(domains.composition);
     score.nearest_rule = (float)work->nearest_rule;
     if (!one_domain && isfinite(domains.best)) {
-        double bias = bias_of(domains.composition),
-               summed_bias = bias_of(domains.summed_composition);
+        double bias = bias_of(domains.composition);
+        double summed_bias = bias_of(domains.summed_composition);
         domains.best = fmax(total - bias, domains.summed - summed_bias);
         domains.best_bias = fmax(bias, summed_bias);
     }
-    score.score = (float)((domains.best - null) / LN2),
+    score.score = (float)((domains.best - null) / LN2);
     score.bias = (float)(domains.best_bias / LN2);
     return score;
 }
