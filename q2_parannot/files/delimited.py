@@ -59,7 +59,9 @@ def read_table(
     lines = (pair for pair in _filled_lines(path) if not _is_comment(pair[1]))
     above = []
     for number, line in lines:
-        if separator := next((mark for mark in _SEPARATORS if not failure(line, mark)), None):
+        # A line with tabs is not cut at the commas of its numbers.
+        marks = ("\t", _SPACES) if "\t" in line else _SEPARATORS
+        if separator := next((mark for mark in marks if not failure(line, mark)), None):
             break
         if re.search(layout.data, line):
             refuse(number, failure(line, next((s for s in _SEPARATORS if s in line), _SPACES)))

@@ -56,7 +56,7 @@ def _name(fields: list[str], place: int) -> str:
 
 
 def _length(fields: list[str], place: int) -> int:
-    text = fields[place] if place < len(fields) else ""
+    text = fields[place].removesuffix(".0") if place < len(fields) else ""
     if not (text.isascii() and text.isdecimal() and 0 < int(text[:13]) < 10**12):
         raise ValueError(f"the length is {text[:40]!r}, not a whole number above 0")
     return int(text)

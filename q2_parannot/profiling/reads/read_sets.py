@@ -72,7 +72,7 @@ def read_file_list(path: Path, of_reads: bool) -> list[Entry]:
         ):
             raise ValueError(f"{fields[1]} is a file, where the sample should be")
         if not 1 <= len(fields) - 2 <= most_files:
-            raise ValueError(f"the line has {len(fields)} of the columns")
+            raise ValueError(f"the line has too {'few' if len(fields) < 3 else 'many'} fields")
         files = tuple(path.parent / name.removeprefix("file://") for name in fields[2:])
         if missing := [file for file in files if not _exists(file)]:
             raise ValueError(f"there is no file {missing[0]} (a path may be relative to the list)")

@@ -135,6 +135,7 @@ def test_a_spoilt_row_is_read_or_refused(tmp_path_factory, reader, texts, separa
         ("1\tg\t9\t41\t28116\n", ["28116"]),
         ("1\tg\t9\t41\n2\th\t9\t52\n", ["s__unclassed"] * 2),
         ("1\tg\t9\tNA\tNA\n2\th\t9\t40%\ts__a\tg__A\n", ["s__unclassed", "s__a"]),
+        ("1,g,9.0,s__a\n", ["s__a"]),
         ("1;g;9;s__a;41,5\n", ["s__a"]),
     ],
 )
@@ -149,6 +150,7 @@ def test_the_species_column_is_that_of_the_whole_matrix(tmp_path, text, expected
         ("matrix", "1 g 9 Bacteroides ovatus 41\n", "line 1: a name seems to have a space"),
         ("matrix", "1\tg\t9\ts__a\t41\n2\th\t9\t41.5\ts__a\n", "line 2: of '41.5' and 's__a'"),
         ("matrix", "1\tg\t9\t9\t41\n", "line 1: of '9' and '41'"),
+        ("species list", "s__a\t6,940,340\n", "line 1: the length is '6,940,340'"),
         ("list of files", "gut\ta.sam\ta.sam\n", "line 1: a.sam is a file.*a read group, a sample"),
         ("list of files", "l1\t#1\ta.sam\n", "line 1: the sample ID '#1' starts with '#'"),
         ("list of files", "l1\tgut\tgone\nl2\tb\ta.sam\n", "line 1: there is no file"),
