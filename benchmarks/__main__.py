@@ -13,7 +13,8 @@ from q2_parannot.files.scratch import scratch_folder
 # memory is measured load whatever this file does.
 BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge task-overhead
 taxdump refinement refinement-accuracy refinement-memory
-read-alignment read-memory read-sharing two-workers marker-profile gene-profile""".split()
+read-alignment read-memory read-sharing two-workers marker-profile
+gene-profile gene-depths""".split()
 
 
 def main() -> None:

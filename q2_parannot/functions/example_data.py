@@ -1,5 +1,6 @@
 """Made-up inputs for usage examples that run offline. None of it is KEGG's."""
 
+import random
 from itertools import product
 from pathlib import Path
 
@@ -41,10 +42,12 @@ def write_example_catalog(folder: Path) -> Path:
 
 def write_example_reads(folder: Path) -> Path:
     """Write a FASTQ list of one sample, in which one gene is three times as deep as the other."""
+    flank = "".join(random.Random(0).choices("ACGT", k=100))
     reads = (
-        f"@{name}-{n}\n{bases[n % (len(bases) - 100) :][:100]}\n+\n{'I' * 100}\n"
+        f"@{name}-{start}-{copy}\n{(flank + bases + flank)[start : start + 100]}\n+\n{'I' * 100}\n"
         for name, bases in example_genes().items()
-        for n in range(_DEPTHS[name] * len(bases) // 3)
+        for start in range(0, len(bases) + 100, 3)
+        for copy in range(_DEPTHS[name])
     )
     (folder / "gut.fastq").write_text("".join(reads))
     (folder / "reads.list").write_text("lane1\tgut\tgut.fastq\n")

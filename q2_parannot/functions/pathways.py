@@ -44,9 +44,8 @@ def collapse(
         for pathway in sorted(pathways_of[ko]) or [NO_PATHWAY]
     ]
     rows, pathways = np.array([row for row, _ in links], int), [name for _, name in links]
-    # A table of shares is whole only if each sample has one KO, and must not be rounded then.
-    are_counts = table.is_whole and table.totals().max(initial=0) > 1
-    collapsed = regroup(kos, rows, pathways, multi_pathway == "split", are_counts)
+    # Never rounded: a KO in many pathways gives each too little to round up.
+    collapsed = regroup(kos, rows, pathways, multi_pathway == "split", whole=False)
     return collapsed, {name: lineages[name] for name in collapsed.features}
 
 

@@ -1,6 +1,7 @@
 """From a gene-by-sample table and the genes' KOs to KO-by-sample tables."""
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,11 @@ from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.ko.assignments import KOAssignments
 from q2_parannot.ko.kofam.database import KofamIdentity
 from q2_parannot.ko.rules import Rule
-from q2_parannot.profiling.catalog import GeneCatalog
 
 from .regroup import regroup, round_within
 
 MULTI_KO_RULES = ("split", "best", "each")
+TABLE_KINDS = COUNTS, PER_LENGTH = "counts", "per-length"
 UNANNOTATED = "unannotated"
 STATS_FILE = "stats.parquet"
 
@@ -34,10 +35,11 @@ class KOStatsFacts(Facts):
 
 
 def _add_columns_for_the_rest(manifest: Manifest, old: Path, new: Path) -> None:
-    """Add two columns of zeros: version 1 was written only if every row had been searched."""
+    """Add the columns for what is on no searched gene. Version 1 refused such rows."""
     stats = pq.read_table(old / STATS_FILE)
     for name in ("not_searched", "outside_genes"):
         stats = stats.append_column(name, [np.zeros(len(stats))])
+    stats = stats.append_column("unaligned", pa.nulls(len(stats), pa.float64()))
     pq.write_table(stats, new / STATS_FILE)
 
 
@@ -95,27 +97,39 @@ class AnnotatedGenes:
         counts = regroup(self._table, self._rows, self._kos, self._splits, self._table.is_whole)
         return counts if keep_unannotated else counts.without(UNANNOTATED)
 
-    def shares(self, keep_unannotated: bool) -> Abundances:
-        """Work out each KO's share of the counts per base, as a longer gene draws more reads."""
-        per_base = sparse.diags(1 / self._lengths) @ self._table.values
-        depths = regroup(
-            self._table._replace(values=per_base), self._rows, self._kos, self._splits, whole=False
-        )
+    def shares(self, keep_unannotated: bool, table_holds: str | None = None) -> Abundances:
+        """Work out each KO's share of the genes' depths.
+
+        `table_holds` is one of TABLE_KINDS. Counts are divided by length, as a longer gene draws
+        more reads. None is refused unless the values are whole, and so must be counts.
+        """
+        if table_holds is None and not self._table.is_whole:
+            raise InputError(
+                "The table is not of whole numbers, so whether to divide it by the genes' lengths "
+                "cannot be told. Set table_holds to 'counts' for estimated reads, or to "
+                "'per-length' for TPM, RPKM or coverage."
+            )
+        table = self._table
+        if table_holds != PER_LENGTH:
+            table = table._replace(values=sparse.diags(1 / self._lengths) @ table.values)
+        depths = regroup(table, self._rows, self._kos, self._splits, whole=False)
         return (depths if keep_unannotated else depths.without(UNANNOTATED)).shares()
 
-    def counts_by_species(self, catalog: GeneCatalog, keep_unannotated: bool) -> Abundances:
-        """Divide each KO's counts among its genes' species, as features named "KO|species"."""
-        genes = catalog.genes
-        genes = genes.filter(pc.is_in(genes["name"], self._ids))
-        places = pc.index_in(self._ids, genes["name"].combine_chunks())
+    def counts_by_taxon(self, taxa: pa.Table, keep_unannotated: bool) -> Abundances:
+        """Divide each KO's counts among its genes' taxa, as features named "KO|taxon".
+
+        `taxa` has two columns: a gene's ID and its taxon.
+        """
+        names, taxon_of = taxa.filter(pc.is_in(taxa[0], self._ids)).columns
+        places = pc.index_in(self._ids, names.combine_chunks())
         if places.null_count:
             raise InputError(
-                f"The catalogue lacks {places.null_count:,} of the table's genes, such as "
-                f"{first_few(self._ids.filter(places.is_null())[:3])}. Use the catalogue that "
-                "the reads were counted on."
+                f"The catalogue or taxonomy lacks {places.null_count:,} of the table's genes, such "
+                f"as {first_few(self._ids.filter(places.is_null())[:3])}. Use that of the genes "
+                "that the reads were counted on."
             )
-        species = genes["species"].take(places).take(self._rows).to_pylist()
-        strata = [f"{ko}|{name}" for ko, name in zip(self._kos, species, strict=True)]
+        own = taxon_of.take(places).take(self._rows).to_pylist()
+        strata = [f"{ko}|{name}" for ko, name in zip(self._kos, own, strict=True)]
         counts = regroup(self._table, self._rows, strata, self._splits, whole=False)
         ko_of = dict(zip(strata, self._kos, strict=True))
         if self._table.is_whole:
@@ -124,8 +138,11 @@ class AnnotatedGenes:
         kept = [keep_unannotated or ko_of[name] != UNANNOTATED for name in counts.features]
         return counts.subset(np.array(kept, bool))
 
-    def write_stats(self, folder: Path) -> KOStats:
-        """Store how much of each sample is on genes with a KO, with none, and with several."""
+    def write_stats(self, folder: Path, unaligned: Mapping[str, int | None] = {}) -> KOStats:
+        """Store how much of each sample is on genes with a KO, with none, and with several.
+
+        `unaligned` has the reads that aligned to no gene, by sample, where that is known.
+        """
         searched = self._table.totals()
         total = searched + self._not_searched
         unannotated = self._table.subset(self._ko_counts == 0).totals()
@@ -140,6 +157,7 @@ class AnnotatedGenes:
             "on_genes_with_several_kos": several,
             "not_searched": self._not_searched,
             "outside_genes": self._outside_genes,
+            "unaligned": pa.array(map(unaligned.get, self._table.samples), pa.float64()),
         }
         pq.write_table(pa.table(stats), folder / STATS_FILE)
         assigned = self._assignments.facts

@@ -32,6 +32,11 @@ class Filters:
     length_column: str = "aligned_length"  # what min_alignment_length is compared with
     mapq_exempt: str | None = None  # references with this in their name skip the MAPQ test
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that `failures` reads."""
+        return ["reference", "mapq", "read_length", "identity", self.length_column]
+
     def failures(self, alignments: pa.Table) -> dict[str, np.ndarray]:
         """Mark, for each reason to drop an alignment, the rows that it applies to."""
 
@@ -94,9 +99,7 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
     """
     dropped: dict[str, Counter[str]] = {sample.sample_id: Counter() for sample in hits.samples}
     tallies = {sample_id: _Tally() for sample_id in dropped}
-    for alignments in hits.alignments(
-        ["reference", "mapq", "read_length", "identity", filters.length_column]
-    ):
+    for alignments in hits.alignments(filters.columns):
         sample_id, kept = alignments["sample_id"][0].as_py(), np.ones(len(alignments), bool)
         for reason, fails in filters.failures(alignments).items():  # the first reason counts
             dropped[sample_id][reason] += int((fails & kept).sum())

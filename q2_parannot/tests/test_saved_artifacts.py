@@ -52,7 +52,9 @@ def test_functions(saved, actions):
     table, _, stats = actions["quantify_kos"](saved["KofamAssignments"], counts)
     assert stats.view(pd.DataFrame).equals(saved["KofamStats"].view(pd.DataFrame))
     [scores] = actions["score_modules"](table, saved["KeggDefinitions"], saved["KofamDB"])
-    assert scores.view(pd.DataFrame).equals(saved["KeggModuleCompleteness"].view(pd.DataFrame))
+    fresh, kept = (a.view(pd.DataFrame) for a in (scores, saved["KeggModuleCompleteness"]))
+    assert kept.pop("found_kos").item() in (None, fresh.pop("found_kos").item())
+    assert fresh.equals(kept)
     pathways, _ = actions["collapse_pathways"](table, saved["KeggDefinitions"])
     assert pathways.view(pd.DataFrame).to_dict() == {"ko90010": {"gut": 7}}
 

@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
-from q2_parannot.files.tables import batched, write_parquet
+from q2_parannot.files.tables import batched, row_groups, write_parquet
 from q2_parannot.functions.kegg.definitions import (
     MODULES_FILE,
     DefinitionsIdentity,
@@ -36,6 +38,7 @@ COMPLETENESS_SCHEMA = pa.schema(
         "missing_kos": pa.string(),
         "unassessable_steps": pa.string(),
         "unassessable_kos": pa.string(),
+        "found_kos": pa.string(),
     }
 )
 
@@ -44,14 +47,23 @@ class CompletenessFacts(Facts):
     definitions: DefinitionsIdentity
     database: str | None  # the stamp of the KOfam that said which KOs were assessable
     samples: list[str]
+    min_count: float = 0
     cautions: list[str] = []
+
+
+def _add_found_kos(manifest: Manifest, old: Path, new: Path) -> None:
+    """Add the column, empty: version 1 did not keep which KOs were there."""
+    tables = row_groups(old / COMPLETENESS_FILE)
+    wider = (t.append_column("found_kos", pa.nulls(len(t), pa.string())) for t in tables)
+    write_parquet(new / COMPLETENESS_FILE, COMPLETENESS_SCHEMA, wider)
 
 
 class ModuleCompleteness(StoredFolder[CompletenessFacts]):
     """A row for each module in each sample, by module."""
 
     FORMAT = "module-completeness"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _add_found_kos}
 
     @property
     def modules(self) -> pa.Table:
@@ -74,6 +86,7 @@ class Score(NamedTuple):
     possible: Fraction  # if every KO that could not be assessed were there
     missing: frozenset[str] = frozenset()  # on the route that could come closest
     unassessable: frozenset[str] = frozenset()  # on the same
+    present: frozenset[str] = frozenset()  # on any route
 
 
 PRESENT = Score(Fraction(1), Fraction(1))
@@ -90,17 +103,19 @@ def score(node: Node, known: Mapping[str, Score]) -> Score:
     if node.operator != ",":
         return _all_of(parts)
     closest = max(parts, key=lambda part: (part.possible, part.found))
-    return closest._replace(found=max(part.found for part in parts))
+    present = frozenset().union(*(part.present for part in parts))
+    return closest._replace(found=max(part.found for part in parts), present=present)
 
 
 def _all_of(parts: list[Score]) -> Score:
     """Average the scores of parts that are all needed, and pool what they lack."""
-    found, possible, missing, unassessable = zip(*parts, strict=True)
+    found, possible, missing, unassessable, present = zip(*parts, strict=True)
     return Score(
         Fraction(sum(found), len(parts)),
         Fraction(sum(possible), len(parts)),
         frozenset().union(*missing),
         frozenset().union(*unassessable),
+        frozenset().union(*present),
     )
 
 
@@ -112,15 +127,26 @@ class _Outcomes(NamedTuple):
 
 
 def score_modules(
-    table: Abundances, definitions: KeggDefinitions, assessable: Assessable | None, folder: Path
+    table: Abundances,
+    definitions: KeggDefinitions,
+    assessable: Assessable | None,
+    folder: Path,
+    min_count: float = 0,
 ) -> ModuleCompleteness:
     """Score every module in every sample of a KO table, and store the scores in `folder`.
 
-    A KO is present if its value is above zero. Without `assessable`, every other KO counts as
-    absent; with it, those that could not have been called are reported apart.
+    A KO is present if its value is above zero, and at least `min_count`. Without `assessable`,
+    every other KO counts as absent; with it, those that could not have been called are reported
+    apart.
     """
     table, cautions = by_ko(table)
-    present = dict(zip(table.features, (table.values > 0).toarray(), strict=True))
+    values = table.values.toarray()
+    if 0 < values.max(initial=0) < min_count:
+        raise InputError(
+            f"No KO reaches a min_count of {min_count:g}: the table's highest value is "
+            f"{values.max():g}. Give a table of counts, or a lower minimum."
+        )
+    present = dict(zip(table.features, (values > 0) & (values >= min_count), strict=True))
     nowhere = np.zeros(len(table.samples), bool)
     outcomes: dict[str, _Outcomes] = {}
 
@@ -131,7 +157,9 @@ def score_modules(
         unseen = Score(Fraction(0), Fraction(0), missing=alone)
         if assessable and name not in assessable.kos:
             unseen = Score(Fraction(0), Fraction(1), unassessable=alone)
-        return _Outcomes([unseen, PRESENT], present.get(name, nowhere).astype(int))
+        return _Outcomes(
+            [unseen, PRESENT._replace(present=alone)], present.get(name, nowhere).astype(int)
+        )
 
     def of_step(step: Node) -> _Outcomes:
         names = list(dict.fromkeys(names_in(step)))
@@ -163,6 +191,7 @@ def score_modules(
         definitions=definitions.facts.definitions,
         database=assessable.stamp if assessable else None,
         samples=list(table.samples),
+        min_count=min_count,
         cautions=cautions,
     )
     return ModuleCompleteness.finish(folder, facts)
@@ -192,4 +221,5 @@ def _columns(texts: list[str], steps: list[Score], whole: Score, assessed: bool)
         ",".join(sorted(whole.missing)),
         uncertain if assessed else None,
         ",".join(sorted(whole.unassessable)) if assessed else None,
+        ",".join(sorted(whole.present)),
     )

@@ -71,6 +71,9 @@ def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: P
         ],
         downloads=DOWNLOADS,
         settings={
+            "Least count of a present KO": f"{scores.facts.min_count:g}"
+            if scores.facts.min_count
+            else "any",
             "Definitions SHA-256": scores.facts.definitions.sha256,
             "KOfam SHA-256": (scores.facts.database or "unknown").split()[-1],
         },

@@ -29,7 +29,9 @@ def _profile(use: Any) -> Any:
 
 def _table_and_definitions(use: Any) -> dict[str, Any]:
     def table() -> Artifact:
-        counts = pd.DataFrame({"K90001": [5, 0], "K90003": [2, 7]}, index=["gut", "soil"])
+        counts = pd.DataFrame(
+            {"K90001": [5, 0], "K90003": [2, 7], "K90004": [3, 0]}, index=["gut", "soil"]
+        )
         return Artifact.import_data("FeatureTable[Frequency]", counts)
 
     definitions = imported("KeggDefinitions", "KeggFolder", example_data.write_example_definitions)
@@ -69,6 +71,25 @@ def score_and_draw_modules(use: Any) -> None:
     [completeness] = run(use, "score_modules", ["completeness"], **_table_and_definitions(use))
     completeness.assert_has_line_matching("manifest.json", r' +"soil"')
     run(use, "summarize_modules", ["visualization"], completeness=completeness)
+
+
+def find_each_modules_scarcest_step(use: Any) -> None:
+    [table] = run(use, "quantify_modules", ["module_table"], **_table_and_definitions(use))
+    table.assert_output_type("FeatureTable[Frequency]")
+
+
+def weigh_genomes_by_abundance(use: Any) -> None:
+    def table(name: str, values: dict[str, dict[str, float]]) -> Any:
+        frame = pd.DataFrame.from_dict(values, "index")
+        return use.init_artifact(
+            name, lambda: Artifact.import_data("FeatureTable[Frequency]", frame)
+        )
+
+    copies = table("copies", {"gut/a": {"K90001": 2}, "gut/b": {"K90001": 1}})
+    coverage = table("coverage", {"gut": {"a": 12.5, "b": 3}})
+    outputs = ["community_ko_table", "stratified_table"]
+    totals, _ = run(use, "quantify_genome_kos", outputs, ko_table=copies, table=coverage)
+    totals.assert_output_type("FeatureTable[Frequency]")
 
 
 def add_up_by_pathway(use: Any) -> None:

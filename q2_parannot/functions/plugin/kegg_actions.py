@@ -12,6 +12,7 @@ from q2_parannot.framework.feature_tables import from_biom, to_biom, to_taxonomy
 from q2_parannot.framework.formats import written
 from q2_parannot.functions.kegg.api import KEGG_API, fetch_definitions
 from q2_parannot.functions.ko_tables import Assessable
+from q2_parannot.functions.modules import abundance
 from q2_parannot.functions.modules import scores as module_scores
 from q2_parannot.functions.modules.summary import write_summary
 from q2_parannot.functions.pathways import collapse
@@ -27,10 +28,13 @@ def fetch_kegg_definitions(url: str = KEGG_API) -> KeggDefinitionsDirFmt:
 
 
 def score_modules(
-    ko_table: BIOMV210Format, definitions: KeggDefinitionsDirFmt, db: Assessable | None = None
+    ko_table: BIOMV210Format,
+    definitions: KeggDefinitionsDirFmt,
+    db: Assessable | None = None,
+    min_count: float = 0.0,
 ) -> KeggModuleCompletenessDirFmt:
     """Score how complete each KEGG module is in each sample, from 0 to 1, and list the steps that
-    it lacks. A KO is present if its value is above zero; copies add nothing."""
+    it lacks. A KO is present if it is above zero and reaches min_count; copies add nothing."""
     table = biom.load_table(str(ko_table))  # with its ID, which q2-types would drop
     stamp = str(table.table_id)
     if db and stamp.startswith(STAMP_PREFIX) and stamp != db.stamp:
@@ -40,8 +44,20 @@ def score_modules(
         )
     return written(
         KeggModuleCompletenessDirFmt,
-        partial(module_scores.score_modules, from_biom(table), definitions.read(), db),
+        partial(
+            module_scores.score_modules,
+            from_biom(table),
+            definitions.read(),
+            db,
+            min_count=min_count,
+        ),
     )
+
+
+def quantify_modules(ko_table: biom.Table, definitions: KeggDefinitionsDirFmt) -> biom.Table:
+    """Give each KEGG module the abundance of its scarcest step. A complex counts as its scarcest
+    part, and alternatives add up. A module that lacks a step gets none."""
+    return to_biom(abundance.quantify_modules(from_biom(ko_table), definitions.read()))
 
 
 def summarize_modules(

@@ -5,17 +5,20 @@ from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, Rel
 from qiime2.plugin import Bool, Choices, List, Plugin, Str, TypeMap
 
 from q2_parannot.framework.registration import (
+    COUNT,
     FRACTION,
+    NOT_NEGATIVE,
     THREADS,
     WHOLE,
     Field,
     register_action,
     register_stored_types,
 )
-from q2_parannot.functions.quantify import MULTI_KO_RULES
+from q2_parannot.functions.quantify import MULTI_KO_RULES, TABLE_KINDS
 from q2_parannot.ko.plugin import registration as ko
 from q2_parannot.ko.plugin.formats import GeneSets
 from q2_parannot.profiling.plugin import registration as profiling
+from q2_parannot.taxonomy.labels.label import MAIN_RANKS
 
 from . import examples, formats, kegg_actions, quantify_actions
 from .transformers import transformer
@@ -63,19 +66,67 @@ def _register_quantifying(plugin: Plugin) -> None:
         plugin,
         quantify_actions.quantify_kos,
         "Add up gene counts by KO",
-        inputs=inputs,
-        parameters=ADDING_UP,
+        inputs={
+            **inputs,
+            "read_stats": profiling.STATS._replace(
+                help="The statistics behind the table, for each sample's unaligned reads."
+            ),
+        },
+        parameters={
+            **ADDING_UP,
+            "table_holds": Field(
+                Str % Choices(TABLE_KINDS),
+                "'counts' are divided by each gene's length for ko_abundance; 'per-length' values, "
+                "such as TPM or coverage, are not. Needed unless the table is of whole numbers, "
+                "which are taken for counts.",
+            ),
+        },
         outputs={"ko_table": KO_TABLE, "ko_abundance": KO_ABUNDANCE, "stats": KO_STATS},
         examples=(examples.count_each_gene_for_its_best_ko,),
     )
     register_action(
         plugin,
         quantify_actions.stratify_kos,
-        "Add up gene counts by KO and species",
-        inputs={**inputs, "catalog": profiling.CATALOG},
-        parameters=ADDING_UP,
-        outputs={"stratified_table": Field(FeatureTable[Frequency], "Reads on each 'KO|species'.")},
+        "Add up gene counts by KO and taxon",
+        inputs={
+            **inputs,
+            "catalog": profiling.CATALOG,
+            "taxonomy": Field(
+                FeatureData[Taxonomy], "Each gene's lineage, in place of a catalogue."
+            ),
+        },
+        parameters={
+            **ADDING_UP,
+            "rank": Field(Str % Choices(MAIN_RANKS), "The rank of the taxonomy to divide by."),
+            "genus_level": Field(
+                COUNT, "For labels without prefixes that do not show it: the genus's level, from 1."
+            ),
+        },
+        outputs={"stratified_table": Field(FeatureTable[Frequency], "Reads on each 'KO|taxon'.")},
         examples=(examples.divide_kos_among_species,),
+    )
+    register_action(
+        plugin,
+        quantify_actions.quantify_genome_kos,
+        "Add up KOs over the genomes of a community",
+        inputs={
+            "ko_table": Field(
+                FeatureTable[Frequency], "The copies of each KO, with genomes as its samples."
+            ),
+            "table": Field(
+                FeatureTable[Frequency | RelativeFrequency],
+                "The abundance of each genome. A MAG may go by its bare UUID.",
+            ),
+        },
+        parameters={},
+        outputs={
+            # q2cli would lose an output that had an input's name.
+            "community_ko_table": Field(
+                FeatureTable[Frequency], "Each KO, in the unit of the abundances."
+            ),
+            "stratified_table": Field(FeatureTable[Frequency], "The same for each 'KO|genome'."),
+        },
+        examples=(examples.weigh_genomes_by_abundance,),
     )
 
 
@@ -140,6 +191,19 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters={},
         outputs={"selected": Field(GeneSets, "The genes with reads.")},
     )
+    register_action(
+        plugin,
+        quantify_actions._gene_depths,
+        "Depth step of profile-functions",
+        inputs={
+            "table": GENE_COUNTS,
+            "hits": profiling.HITS,
+            "catalog": profiling.CATALOG,
+            "stats": profiling.STATS,
+        },
+        parameters={},
+        outputs={"depths": Field(FeatureTable[Frequency], "Reads for each place on each gene.")},
+    )
 
 
 def _register_modules(plugin: Plugin) -> None:
@@ -169,10 +233,32 @@ def _register_modules(plugin: Plugin) -> None:
                 "not be assessed from those that are absent.",
             ),
         },
-        parameters={},
+        parameters={
+            "min_count": Field(
+                NOT_NEGATIVE,
+                "The least value at which a KO is present. With reads, try 5 or more, so that a "
+                "stray one completes no module.",
+            )
+        },
         outputs={"completeness": COMPLETENESS},
         citations=("kanehisa2000",),
         examples=(examples.score_and_draw_modules,),
+    )
+    register_action(
+        plugin,
+        kegg_actions.quantify_modules,
+        "Work out the abundance of KEGG modules",
+        inputs={
+            "ko_table": Field(
+                FeatureTable[Frequency | RelativeFrequency],
+                "KO abundances that allow for gene length, such as ko_abundance.",
+            ),
+            "definitions": DEFINITIONS,
+        },
+        parameters={},
+        outputs={"module_table": Field(FeatureTable[Frequency], "Each module, in the KOs' unit.")},
+        citations=("kanehisa2000",),
+        examples=(examples.find_each_modules_scarcest_step,),
     )
     register_action(
         plugin,

@@ -25,7 +25,7 @@ def write_detail_tsv(hits: KOHits, folder: Path) -> None:
 
     header = [line(DETAIL_HEADER), "\t".join(["#", *("-" * n for n in (9, 6, 7, 6, 9, 13))])]
     lines = ((sample_id, line(row)) for sample_id, row in _detail_rows(hits, no_threshold=""))
-    _write_per_sample(hits, folder, ".detail.tsv", lines, lambda _: header)
+    write_per_sample(hits, folder, ".detail.tsv", lines, lambda _: header)
 
 
 def write_detail(hits: KOHits, folder: Path) -> None:
@@ -43,7 +43,7 @@ def write_detail(hits: KOHits, folder: Path) -> None:
 
     rows = _detail_rows(hits, no_threshold="-")
     lines = ((sample_id, line(sample_id, row)) for sample_id, row in rows)
-    _write_per_sample(hits, folder, ".detail.txt", lines, header)
+    write_per_sample(hits, folder, ".detail.txt", lines, header)
 
 
 def write_mapper(assignments: KOAssignments, folder: Path) -> None:
@@ -53,14 +53,14 @@ def write_mapper(assignments: KOAssignments, folder: Path) -> None:
         for sample_id, name, kos in _kos_of_each_record(assignments)
         for line in [f"{name}\t{ko}" for ko in kos] or [name]
     )
-    _write_per_sample(assignments, folder, ".mapper.tsv", lines)
+    write_per_sample(assignments, folder, ".mapper.tsv", lines)
 
 
 def write_mapper_one_line(assignments: KOAssignments, folder: Path) -> None:
     """Write `folder`/<sample>.mapper-one-line.tsv, with each record and all its KOs on one line."""
     records = _kos_of_each_record(assignments)
     lines = ((sample_id, "\t".join([name, *kos])) for sample_id, name, kos in records)
-    _write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
+    write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
 
 
 def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
@@ -102,7 +102,7 @@ def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, 
         yield sample_id, name, kos
 
 
-def _write_per_sample(
+def write_per_sample(
     stored: RecordFolder,
     folder: Path,
     ending: str,

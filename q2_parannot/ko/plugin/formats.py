@@ -84,6 +84,10 @@ class KofamScanMapper(Folder):
     """KofamScan's mapper layout, which KEGG Mapper reads; a file for each sample."""
 
 
+class KofamGFF(Folder):
+    """The calls as GFF3, a file for each sample."""
+
+
 class KofamScanMapperOneLine(Folder):
     """KofamScan's mapper-one-line layout, a file for each sample."""
 
@@ -112,5 +116,6 @@ EXCHANGE_FORMATS = (
     KofamScanDetail,
     KofamScanMapper,
     KofamScanMapperOneLine,
+    KofamGFF,
     KofamWorkbook,
 )

@@ -13,6 +13,7 @@ from q2_parannot.framework.formats import ParannotTSV, converted, location, writ
 from q2_parannot.framework.registration import Transformers
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE
 from q2_parannot.ko.exports import kofamscan_layouts as layouts
+from q2_parannot.ko.exports.gff import write_gff
 from q2_parannot.ko.exports.workbook import write_workbook
 from q2_parannot.ko.hits.files import HITS_FILE
 from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, GeneSet, GeneSetList, import_gene_sets
@@ -25,6 +26,7 @@ from .formats import (
     KofamAssignmentsDirFmt,
     KofamDBDirFmt,
     KofamFolder,
+    KofamGFF,
     KofamHitsDirFmt,
     KofamScanDetail,
     KofamScanDetailTSV,
@@ -125,6 +127,11 @@ def assignments_to_mapper_one_line(assignments: KofamAssignmentsDirFmt) -> Kofam
     return written(
         KofamScanMapperOneLine, partial(layouts.write_mapper_one_line, assignments.read())
     )
+
+
+@transformer
+def assignments_to_gff(assignments: KofamAssignmentsDirFmt) -> KofamGFF:
+    return written(KofamGFF, partial(write_gff, assignments.read()))
 
 
 @transformer

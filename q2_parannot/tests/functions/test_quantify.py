@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_parannot.errors import InputError
+from q2_parannot.functions.gene_taxa import taxa_at
 from q2_parannot.functions.quantify import AnnotatedGenes
 from q2_parannot.functions.regroup import regroup
 from q2_parannot.ko.inputs.records import LENGTHS_FILE
@@ -16,6 +17,10 @@ from q2_parannot.tests.support import new_folder
 from .support import as_dict, table_of
 
 COUNTS = {"gut": {"001": 30, "fusion": 21, "bare": 49}, "blank": {}, "soil": {"bare": 5}}
+
+
+def species_of(catalog):
+    return catalog.genes.select(["name", "species"])
 
 
 @pytest.fixture
@@ -66,12 +71,12 @@ def test_species(assignments, tmp_path):
     genes = AnnotatedGenes(table_of(COUNTS), assignments, "split")
     catalog = write_catalog(new_folder(tmp_path), rows, tmp_path, None)
     strata = {"KA|s__a": 30, "KA|s__b": 11, "KB|s__b": 10}
-    assert as_dict(genes.counts_by_species(catalog, False))["gut"] == strata
-    assert as_dict(genes.counts_by_species(catalog, True))["soil"] == {"unannotated|s__a": 5}
+    assert as_dict(genes.counts_by_taxon(species_of(catalog), False))["gut"] == strata
+    assert as_dict(genes.counts_by_taxon(species_of(catalog), True))["soil"] == {
+        "unannotated|s__a": 5
+    }
     with pytest.raises(InputError, match="lacks 1 of the table's genes, such as fusion"):
-        genes.counts_by_species(
-            write_catalog(new_folder(tmp_path), rows[1:], tmp_path, None), False
-        )
+        genes.counts_by_taxon(species_of(catalog)[1:], False)
 
 
 def test_ids_that_mostly_do_not_match_are_refused_with_examples(assignments):
@@ -135,7 +140,30 @@ def test_strata_add_up_to_the_ko_table(tmp_path_factory, rows):
     )
     genes = AnnotatedGenes(table_of({"s": {n: row[0] for n, row in named}}), assignments, "split")
     sums = Counter()
-    for stratum, reads in as_dict(genes.counts_by_species(catalog, True))["s"].items():
+    for stratum, reads in as_dict(genes.counts_by_taxon(species_of(catalog), True))["s"].items():
         assert reads % 1 == 0
         sums[stratum.partition("|")[0]] += reads
     assert sums == as_dict(genes.counts(True))["s"]
+
+
+def test_a_table_that_is_not_whole_must_say_what_it_holds(assignments):
+    genes = AnnotatedGenes(table_of({"gut": {"001": 3.5, "fusion": 3.5}}), assignments, "best")
+    with pytest.raises(InputError, match="Set table_holds"):
+        genes.shares(False)
+    assert as_dict(genes.shares(False, "per-length"))["gut"] == {"KA": 0.5, "KB": 0.5}
+    assert as_dict(genes.shares(False, "counts"))["gut"] == pytest.approx(
+        {"KA": 7 / 8, "KB": 1 / 8}
+    )
+
+
+def test_kos_by_any_rank_of_a_taxonomy(assignments):
+    labels = {"001": "d__B; p__P; f__F; g__G", "fusion": "d__B;p__P;f__F;g__", "bare": "Unassigned"}
+    genes = AnnotatedGenes(table_of(COUNTS), assignments, "best")
+
+    def at(rank):
+        return as_dict(genes.counts_by_taxon(taxa_at(labels, rank, None), False))["gut"]
+
+    assert at("family") == {"KA|d__B;p__P;f__F": 30, "KB|d__B;p__P;f__F": 21}
+    assert at("genus") == {"KA|d__B;p__P;f__F;g__G": 30, "KB|unclassified": 21}
+    with pytest.raises(InputError, match="No label of the taxonomy names a species"):
+        at("species")

@@ -9,6 +9,9 @@
 qiime parannot quantify-kos
 --i-assignments ${quote(str($assignments))}
 --i-table ${quote(str($table))}
+#if $read_stats
+--i-read-stats ${quote(str($read_stats))}
+#end if
 #if str($multi_ko) not in ('', 'None')
 --p-multi-ko=${quote(str($multi_ko))}
 #end if
@@ -17,6 +20,9 @@ qiime parannot quantify-kos
 #end if
 #if str($keep_unannotated) == 'no'
 --p-no-keep-unannotated
+#end if
+#if str($table_holds) not in ('', 'None')
+--p-table-holds=${quote(str($table_holds))}
 #end if
 --output-dir out --verbose
 </command>
@@ -27,6 +33,9 @@ qiime parannot quantify-kos
     <param name="table" type="data" label="table" help="Reads on each gene. An artifact of type FeatureTable[Frequency]." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureTable[Frequency]" />
     </param>
+    <param name="read_stats" type="data" label="read-stats" help="The statistics behind the table, for each sample's unaligned reads. An artifact of type ParannotProfileStats." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotProfileStats" />
+    </param>
     <param name="multi_ko" type="select" label="multi-ko" help="For a gene with several KOs: 'split' its reads evenly among them, or give all to the 'best'. Both keep the total. 'each' gives all to every KO, which inflates it." optional="false">
       <option value="split" selected="true">split</option>
       <option value="best">best</option>
@@ -35,6 +44,10 @@ qiime parannot quantify-kos
     <param name="keep_unannotated" type="select" label="keep-unannotated" help="Add a feature, 'unannotated', for the genes without a KO. Shares are then of all genes, not only of those with a KO." optional="false">
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
+    </param>
+    <param name="table_holds" type="select" label="table-holds" help="'counts' are divided by each gene's length for ko_abundance; 'per-length' values, such as TPM or coverage, are not. Needed unless the table is of whole numbers, which are taken for counts." optional="true">
+      <option value="counts">counts</option>
+      <option value="per-length">per-length</option>
     </param>
   </inputs>
   <outputs>

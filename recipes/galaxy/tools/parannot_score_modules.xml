@@ -12,6 +12,9 @@ qiime parannot score-modules
 #if $db
 --i-db ${quote(str($db))}
 #end if
+#if str($min_count) not in ('', 'None')
+--p-min-count=${quote(str($min_count))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
@@ -20,6 +23,7 @@ qiime parannot score-modules
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KeggDefinitions" />
     </param>
     <param name="db" type="data" label="db" help="The database or the assignments behind the table, which tell the KOs that could not be assessed from those that are absent. An artifact of type KofamAssignments or KofamDB." format="qza" optional="true" />
+    <param name="min_count" type="float" label="min-count" help="The least value at which a KO is present. With reads, try 5 or more, so that a stray one completes no module." value="0.0" min="0" optional="false" />
   </inputs>
   <outputs>
     <data name="completeness" format="qza" label="${tool.name} on ${on_string}: completeness" from_work_dir="out/completeness.qza" />
@@ -37,7 +41,7 @@ qiime parannot score-modules
       </output>
     </test>
   </tests>
-  <help>Score how complete each KEGG module is in each sample, from 0 to 1, and list the steps that it lacks. A KO is present if its value is above zero; copies add nothing.</help>
+  <help>Score how complete each KEGG module is in each sample, from 0 to 1, and list the steps that it lacks. A KO is present if it is above zero and reaches min_count; copies add nothing.</help>
   <citations>
     <citation type="doi">10.1093/nar/28.1.27</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>

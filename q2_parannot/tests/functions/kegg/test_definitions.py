@@ -137,3 +137,9 @@ def test_fetching(server, tmp_path):
     (server.folder / "get/M00011+M00012").write_text(ENTRY.format("M00011"))
     with pytest.raises(InputError, match=r"did not send M00012.* is kept for the next run"):
         fetch_definitions(new_folder(tmp_path), server.url)
+
+
+def test_no_pathway_is_rounded_away(tmp_path):
+    memberships = definitions_of(tmp_path, ko00001_keg=HTEXT).memberships
+    collapsed, _ = collapse(table_of({"gut": {"K00001": 1, "K00003": 9}}), memberships, "split")
+    assert as_dict(collapsed) == {"gut": {"ko00010": 0.5, "ko05010": 0.5, "no_pathway": 9}}

@@ -104,7 +104,7 @@ def test_absent_steps_are_told_from_those_that_cannot_be_assessed(tmp_path):
     definitions = modules_of(tmp_path, M00001=f"{A} {B}+{C} ({D},{E})")
     samples = {"gut": [f"ko:{A.lower()}", B, "unannotated"]}
     told = scored(definitions, samples, tmp_path, Assessable({A, B, C, D}, "")).iloc[0]
-    assert told.tolist()[1:] == [0.5, 5 / 6, 3, 1, f"{B}+{C}", C, f"{D},{E}", E]
+    assert told.tolist()[1:] == [0.5, 5 / 6, 3, 1, f"{B}+{C}", C, f"{D},{E}", E, f"{A},{B}"]
     untold = scored(definitions, samples, tmp_path).iloc[0]
     assert untold.missing_steps == f"{B}+{C}; {D},{E}"
     assert untold[["possible_completeness", "unassessable_kos"]].isna().all()

@@ -8,9 +8,11 @@ from qiime2 import Artifact, Metadata
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import read_fasta
+from q2_parannot.framework.formats import location
 from q2_parannot.functions import example_data
 from q2_parannot.genes.example_data import write_example_contigs
 from q2_parannot.ko.example_data import write_example_kofam
+from q2_parannot.ko.plugin.formats import KofamGFF
 from q2_parannot.tests.support import executor, gunzipped, gunzipped_lines, new_folder, write_fasta
 
 pytestmark = pytest.mark.plugin
@@ -57,14 +59,16 @@ def example(tmp_path_factory):
 def test_reads_to_kos(kind, options, records, example, actions, tmp_path):
     with executor(kind, tmp_path) as call:
         results = call(actions["profile_functions"], **example, **options)
-    lengths = {name: len(bases) for name, bases in example_data.example_genes().items()}
-    assert results.ko_table.view(pd.DataFrame).to_dict("index") == {
+    counts = results.ko_table.view(pd.DataFrame)
+    on_genes = results.gene_counts.view(pd.DataFrame).loc["gut"]
+    assert counts.to_dict("index") == {
         "blank": {"KR": 0, "LuxC": 0},
-        "gut": {"KR": lengths["KR"], "LuxC": lengths["LuxC"] // 3},
+        "gut": {"KR": on_genes["KR"] + on_genes["twin"], "LuxC": on_genes["LuxC"]},
     }
-    assert results.ko_abundance.view(pd.DataFrame).loc["gut"].tolist() == pytest.approx(
-        [0.75, 0.25]
-    )
+    shares = results.ko_abundance.view(pd.DataFrame).loc["gut"].tolist()
+    assert shares == pytest.approx([0.75, 0.25], abs=0.005)
+    unaligned = results.ko_stats.view(pd.DataFrame)["unaligned"]
+    assert unaligned["gut"] == results.read_stats.view(pd.DataFrame).loc["gut", "unaligned"] > 0
     assert results.ko_stats.view(Metadata).to_dataframe().loc["gut", "unannotated_share"] == 0
     results.assignments.export_data(tmp_path / "out")
     assert len(pd.read_parquet(tmp_path / "out/sequence-metadata-map.parquet")) == records
@@ -113,7 +117,7 @@ def test_simulated_depths_come_back_as_ko_proportions(data, real_db, actions, tm
     depth_of = dict(zip(genes, rng.choice([5, 20, 80], len(genes)), strict=True))
     depths, expected_reads, reads = Counter(), Counter(), []
     for name, bases in genes.items():
-        mean = depth_of[name] * len(bases) / 100
+        mean = depth_of[name] * (len(bases) - 99) / 100  # none overhangs
         for start in rng.integers(0, len(bases) - 99, rng.poisson(mean)):
             reads.append((f"r{len(reads)}", bases[start : start + 100]))
         for ko in kos_of[name] or ["unannotated"]:
@@ -152,3 +156,29 @@ def test_a_real_sample_is_counted_as_by_soapmetas(data, real_db, actions, tmp_pa
     assert results.gene_counts.view(pd.DataFrame).loc["sample1"].to_dict() == reads_on
     annotated = set(results.assignments.view(pd.DataFrame)["sequence_id"])
     assert results.ko_table.view(biom.Table).sum() == sum(map(reads_on.get, annotated)) > 0
+
+
+def test_genes_of_one_depth_share_alike(data, real_db, actions):
+    folder = data / "field-cases/reads/even-depth"
+    reads = Artifact.import_data(
+        "SampleData[SequencesWithQuality]", str(folder / "reads.list"), "SoapMetaSFastqList"
+    )
+    results = actions["profile_functions"](reads, genes_from(folder / "genes.fna"), real_db)
+    calls = results.assignments.view(pd.DataFrame)
+    genes = (1 / calls.groupby("sequence_id")["KO"].transform("size")).groupby(calls["KO"]).sum()
+    shares = results.ko_abundance.view(pd.DataFrame).iloc[0]
+    assert shares.to_dict() == pytest.approx((genes / genes.sum()).to_dict(), rel=0.05)
+
+
+def test_calls_with_coordinates_export_as_gff(actions, example, tmp_path):
+    header = "k141;1_7 # 337 # 2799 # -1 # ID=1_7;partial=00"
+    write_fasta(tmp_path / "in/gut.fna", [(header, example_data.example_genes()["KR"])])
+    genes = Artifact.import_data("GeneSets", str(tmp_path / "in"), "FastaFolder")
+    folder = actions["annotate_kos"](genes, example["db"]).assignments.view(KofamGFF)
+    version, line = (location(folder) / "gut.gff").read_text().splitlines()
+    *place, _, strand, phase, attributes = line.split("\t")
+    assert version == "##gff-version 3"
+    assert [*place, strand, phase] == ["k141%3B1", "q2-parannot", "CDS", "337", "2799", "-", "0"]
+    assert attributes.startswith("ID=k141%3B1_7;Dbxref=KEGG:KR;product=")
+    with pytest.raises(InputError, match="has no coordinates"):
+        actions["annotate_kos"](example["genes"], example["db"]).assignments.view(KofamGFF)

@@ -1,0 +1,79 @@
+"""Genes' depths: their reads, over the number of places at which a read can align.
+
+A read that overhangs a gene's end by much does not align, so a gene has about a read's length
+fewer such places than bases. How much overhang is borne depends on the aligner's settings and on
+the reads' errors, so each sample's own alignments are asked.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from q2_parannot.abundances import Abundances
+
+from .alignment.hits import ReadHits
+from .catalog import GeneCatalog
+from .counting import Filters
+
+_START_MARGIN = 8  # bases; an overhanging read is squeezed in within so many of a gene's start
+_FEWEST_PLACES = 50  # a gene with fewer inside it says too little about its depth
+_ENOUGH_READS = 200_000
+# With few reads, the usual overhang of Bowtie2 counts as much as so many that were seen at an edge.
+_USUAL_OVERHANG, _USUAL_READS = 0.1, 10
+_LEAST_SHARE = 0.1  # of a gene's length, for one that is shorter than the reads
+
+
+def gene_depths(
+    counts: Abundances, hits: ReadHits, catalog: GeneCatalog, filters: Filters
+) -> Abundances:
+    """Divide the counts that these hits and filters gave by each gene's effective length."""
+    names = pa.array(counts.features, pa.string())
+    genes = catalog.genes.filter(pc.is_in(catalog.genes["name"], names))
+    lengths = genes["length"].take(pc.index_in(names, genes["name"].combine_chunks())).to_numpy()
+    seen = _some_alignments(hits, filters)
+    depths = counts.values.tocsc().astype(float)
+    read_lengths = {sample.sample_id: sample.lengths for sample in hits.samples}
+    for column, sample_id in enumerate(counts.samples):
+        own = slice(*depths.indptr[column : column + 2])
+        if rows := depths.indices[own].tolist():
+            alignments = pa.concat_tables(seen[sample_id])
+            places = pc.index_in(alignments["reference"], names.take(rows)).to_numpy()
+            usable = {
+                n: k for n, k in read_lengths[sample_id].items() if n >= filters.min_read_length
+            }
+            spare = _places_at_edges(alignments, lengths[rows][places]) - _START_MARGIN
+            effective = _mean_room(lengths[rows] + spare, usable)
+            depths.data[own] /= np.maximum(effective, _LEAST_SHARE * lengths[rows])
+    return counts._replace(values=depths.tocsr())
+
+
+def _some_alignments(hits: ReadHits, filters: Filters) -> dict[str, list[pa.Table]]:
+    """Collect the first counted alignments of each sample."""
+    seen: defaultdict[str, list[pa.Table]] = defaultdict(list)
+    for table in hits.alignments([*filters.columns, "position"]):
+        own = seen[table["sample_id"][0].as_py()]
+        if sum(map(len, own)) < _ENOUGH_READS:
+            fails = np.any(list(filters.failures(table).values()), axis=0)
+            own.append(table.filter(~fails).select(["reference", "position", "read_length"]))
+    return seen
+
+
+def _places_at_edges(alignments: pa.Table, gene_lengths: np.ndarray) -> float:
+    """Estimate how many places a gene's two edges are worth, from how deep genes are inside."""
+    start, size = (alignments[name].to_numpy() for name in ("position", "read_length"))
+    inner_places = gene_lengths - size - _START_MARGIN
+    telling = inner_places >= _FEWEST_PLACES
+    is_inside = (start > _START_MARGIN) & (start <= gene_lengths - size)
+    depth = np.sum(1 / inner_places[telling & is_inside])
+    usual = _START_MARGIN + 2 * _USUAL_OVERHANG * size.mean()
+    return (np.count_nonzero(telling & ~is_inside) + _USUAL_READS) / (depth + _USUAL_READS / usual)
+
+
+def _mean_room(lengths: np.ndarray, reads_by_length: dict[int, int]) -> np.ndarray:
+    """Average, over the reads, the bases by which each length exceeds theirs, or else 0."""
+    sizes, reads = np.array(sorted(reads_by_length.items())).T
+    shorter = np.searchsorted(sizes, lengths)
+    count, bases = (np.append(0, values.cumsum())[shorter] for values in (reads, reads * sizes))
+    return (lengths * count - bases) / reads.sum()
