@@ -39,7 +39,8 @@ def read_table(
         fields = _split(line, separator)
         while not fields[-1] and len(fields) > 1:
             fields.pop()
-        if separator == _SPACES and len(fields) > layout.named:
+        is_mixed = "\t" in line and re.search(r"\S +\S", line)
+        if separator == _SPACES and (is_mixed or len(fields) > layout.named):
             raise ValueError("a name seems to have a space in it, so use tabs between the columns")
         return parse(fields)
 

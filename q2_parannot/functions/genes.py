@@ -4,20 +4,17 @@ from collections.abc import Collection
 from pathlib import Path
 
 from q2_parannot.errors import InputError
-from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
+from q2_parannot.files.fasta import format_record, read_fasta
 from q2_parannot.ko.inputs.gene_sets import ONLY_SAMPLE, GeneSetsFacts, StoredGeneSets
 from q2_parannot.ko.inputs.proteins import read_proteins
-from q2_parannot.profiling.catalog import GeneCatalog, write_catalog
-from q2_parannot.profiling.catalog_files import NO_SPECIES
+from q2_parannot.profiling.catalog import GeneCatalog, catalog_of_fasta
 
 
 def describe_genes(fasta: Path, genetic_code: int, folder: Path) -> GeneCatalog:
     """List the genes, refusing now whatever annotation would refuse after the long alignment."""
     if not sum(1 for _ in read_proteins(fasta, True, genetic_code)):
         raise InputError("The gene catalogue holds no sequences. Give one that has genes.")
-    records = SequenceFile(fasta, nucleotide=True).records()
-    genes = ((record.id, len(record.sequence), NO_SPECIES) for record in records)
-    return write_catalog(folder, genes, source=fasta, species_list=None)
+    return catalog_of_fasta(fasta, folder)
 
 
 def select_genes(fasta: Path, ids: Collection[str], folder: Path) -> StoredGeneSets:

@@ -12,7 +12,7 @@ from .quantify import UNANNOTATED
 from .regroup import regroup
 
 _KO = r"(?:ko:)?K\d{5}(?!\d)\*?"  # SqueezeMeta stars a best hit
-_LEADING_KOS = re.compile(rf"{_KO}(?:[\s,;|]+{_KO})*", re.IGNORECASE)
+_LEADING_KOS = re.compile(rf"{_KO}(?:[\s,;|+/!]+{_KO})*", re.IGNORECASE)
 # What HUMAnN, SqueezeMeta and eggNOG-mapper call all that has no KO.
 _REMAINDERS = {"unmapped", "reads_unmapped", "ungrouped", "unintegrated", "unclassified", "-"}
 
@@ -60,7 +60,9 @@ def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
 def _names_and_stratum(feature: str) -> tuple[tuple[str, ...], str]:
     """Split a feature into its KOs, or else its name, and any taxon that follows a bar."""
     if leading := _LEADING_KOS.match(feature):
-        kos = set(re.findall(r"K\d{5}", leading[0].upper()))
-        return tuple(sorted(kos)), feature[leading.end() :].partition("|")[2]
+        description, _, stratum = feature[leading.end() :].partition("|")
+        # Each of several KOs may have a description of its own.
+        described = re.findall(r"[,;]\s*(?:ko:)?(K\d{5}):", description)
+        return tuple(sorted({*re.findall(r"K\d{5}", leading[0].upper()), *described})), stratum
     name, _, stratum = feature.partition("|")
     return (name,), stratum

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.errors import InputError, caution, first_few
+from q2_parannot.files.fasta import SequenceFile
 from q2_parannot.files.folders import only_file
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, repeated_values, rows_of, write_mappable
@@ -125,3 +126,10 @@ def _listed_lengths(path: Path, species: set[str]) -> dict[str, int]:
             "Names must be spelt alike."
         )
     return listed
+
+
+def catalog_of_fasta(fasta: Path, folder: Path) -> GeneCatalog:
+    """Store a catalogue of a file's genes, which have no species."""
+    records = SequenceFile(fasta, nucleotide=True).records()
+    genes = ((record.id, len(record.sequence), NO_SPECIES) for record in records)
+    return write_catalog(folder, genes, source=fasta, species_list=None)

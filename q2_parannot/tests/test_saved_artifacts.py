@@ -1,6 +1,8 @@
-"""Artifacts that an earlier release saved. Never remake them: a new version adds a folder."""
+"""Artifacts that an earlier release saved. Never remake them: each release adds a folder."""
 
+import json
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -33,7 +35,9 @@ def test_every_format_that_users_can_save_has_one_of_its_current_version():
     for name, record in records.items():
         assert issubclass(record.format, StoredFormat)
         if not record.description.startswith("Inside"):
-            assert (SAVED / f"{record.format.STORED.VERSION}/{name}.qza").exists()
+            with ZipFile(max(SAVED.glob(f"*/{name}.qza"))) as archive:
+                [manifest] = (n for n in archive.namelist() if n.endswith("/data/manifest.json"))
+                assert json.loads(archive.read(manifest))["version"] == record.format.STORED.VERSION
 
 
 @VERSIONS
@@ -119,3 +123,8 @@ def test_version_1_of_the_ko_database_and_hits_open_whole(actions, tmp_path):
     # Every fast search of version 1 looked for top hits.
     top_hits = actions["assign_kos"](hits, rule="top-hit").assignments
     assert top_hits.view(pd.DataFrame)["KO"].tolist() == ["K90001"]
+
+
+def test_a_catalogues_members():
+    members = Artifact.load(SAVED / "2/GeneCatalogMembers.qza").view(pd.DataFrame)
+    assert members[["sample_id", "is_representative"]].values.tolist() == [["gut", True]]

@@ -25,7 +25,12 @@ PLUGINS: dict[str, str | None] = {
 }
 FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0a71d297539a974"}
 
-PROGRAMS = {"blastn": ["ncbi-blast+"], "bowtie2": ["bowtie2"], "samtools": ["samtools"]}
+PROGRAMS = {
+    "blastn": ["ncbi-blast+"],
+    "bowtie2": ["bowtie2"],
+    "mmseqs": ["mmseqs2"],
+    "samtools": ["samtools"],
+}
 
 
 class Environment:

@@ -24,8 +24,12 @@ def quantify_modules(table: Abundances, definitions: KeggDefinitions) -> Abundan
         if node.operator != ",":
             return parts.min(axis=0)
         # Alternatives may share a KO, as in "(A+B),(A+C)", and it can serve only one of them.
-        shared = set.intersection(*map(_always_needed, node.parts))
-        return np.min([parts.sum(axis=0), *map(abundance, shared)], axis=0)
+        needs = list(map(_always_needed, node.parts))
+        caps = [
+            abundance(ko) + parts[[ko not in own for own in needs]].sum(axis=0)
+            for ko in set.union(*needs)
+        ]
+        return np.min([parts.sum(axis=0), *caps], axis=0)
 
     required = requirements(definitions.modules)
     for module, node in required.items():

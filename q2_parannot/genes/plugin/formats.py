@@ -1,7 +1,7 @@
-"""The semantic types that pass between the steps of call-genes, and their formats."""
+"""The semantic types of gene calling and of catalogues, and their formats."""
 
 from q2_types.feature_data import FeatureData
-from q2_types.feature_data_mag import MAG
+from q2_types.feature_data_mag import MAG, Contig
 from q2_types.per_sample_sequences import Contigs, MAGs
 from q2_types.sample_data import SampleData
 from qiime2.plugin import SemanticType
@@ -9,11 +9,19 @@ from qiime2.plugin import SemanticType
 from q2_parannot.framework.formats import StoredFormat
 from q2_parannot.genes.assemblies import ContigChunk
 from q2_parannot.genes.calling import ChunkGenes
+from q2_parannot.genes.catalog import CatalogMembers
 
-ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG]
+ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG | Contig]
 
+GeneCatalogMembers = SemanticType("GeneCatalogMembers")
 ParannotContigChunk = SemanticType("ParannotContigChunk")
 ParannotContigChunkGenes = SemanticType("ParannotContigChunkGenes")
+
+
+class GeneCatalogMembersDirFmt(StoredFormat[CatalogMembers]):
+    """Which gene of a catalogue stands for each gene of each sample."""
+
+    STORED = CatalogMembers
 
 
 class ParannotContigChunkDirFmt(StoredFormat[ContigChunk]):
@@ -29,6 +37,7 @@ class ParannotContigChunkGenesDirFmt(StoredFormat[ChunkGenes]):
 
 
 STORED_TYPES = {
+    GeneCatalogMembers: GeneCatalogMembersDirFmt,
     ParannotContigChunk: ParannotContigChunkDirFmt,
     ParannotContigChunkGenes: ParannotContigChunkGenesDirFmt,
 }

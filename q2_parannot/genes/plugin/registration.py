@@ -1,10 +1,12 @@
-"""Tells QIIME 2 about gene calling."""
+"""Tells QIIME 2 about gene calling and catalogues."""
 
+from q2_types.feature_data import FeatureData, Sequence
 from q2_types.genome_data import Genes, GenomeData, Loci, Proteins
-from qiime2.plugin import Choices, Collection, Int, List, Plugin, Range, Str
+from qiime2.plugin import Choices, Collection, Float, Int, List, Plugin, Range, Str
 
 from q2_parannot.framework.registration import (
     COUNT,
+    FRACTION,
     THREADS,
     VERSIONS,
     Field,
@@ -13,8 +15,9 @@ from q2_parannot.framework.registration import (
 )
 from q2_parannot.genes.assemblies import MODES
 from q2_parannot.genes.translation import GENETIC_CODES
+from q2_parannot.profiling.plugin.formats import GeneCatalog
 
-from . import actions, examples, formats
+from . import actions, catalog_actions, examples, formats
 from .transformers import transformer
 
 ASSEMBLIES = Field(formats.ASSEMBLIES, "Assembled contigs, or genomes.")
@@ -45,6 +48,52 @@ CALLING = {
 def register(plugin: Plugin) -> None:
     register_stored_types(plugin, formats.STORED_TYPES)
     transformer.register(plugin)
+    _register_calling(plugin)
+    _register_catalog(plugin)
+
+
+def _register_catalog(plugin: Plugin) -> None:
+    called = Field(GenomeData[Genes], "Each sample's genes.")
+    parameters = {
+        "min_identity": Field(
+            Float % Range(0.5, 1, inclusive_end=True),
+            "Lowest identity of a gene to its representative, as a fraction.",
+        ),
+        "min_coverage": Field(
+            FRACTION, "Lowest fraction of a gene that its representative, the longer, must cover."
+        ),
+        "threads": THREADS,
+    }
+    outputs = {
+        "genes": Field(FeatureData[Sequence], "The representatives, for profile-functions."),
+        "catalog": Field(GeneCatalog, "Their lengths, for profile-genes."),
+        "members": Field(formats.GeneCatalogMembers, "The representative of each sample's genes."),
+    }
+    register_action(
+        plugin,
+        catalog_actions.build_gene_catalog,
+        "Build a non-redundant gene catalogue",
+        inputs={
+            "sequences": Field(
+                ASSEMBLIES.type | called.type, "Contigs or genomes, or the genes called on them."
+            )
+        },
+        parameters=parameters,
+        outputs=outputs,
+        citations=("steinegger2018", "hyatt2010", "larralde2022"),
+        examples=(examples.make_a_catalogue_of_contigs,),
+    )
+    register_action(
+        plugin,
+        catalog_actions._cluster_genes,
+        "Clustering step of build-gene-catalog",
+        inputs={"sequences": called},
+        parameters={**parameters, "versions": VERSIONS},
+        outputs=outputs,
+    )
+
+
+def _register_calling(plugin: Plugin) -> None:
     register_action(
         plugin,
         actions.call_genes,

@@ -1,12 +1,19 @@
-"""Views of q2-types' contigs and genomes."""
+"""Views of q2-types' contigs and genomes, and of a catalogue's members."""
 
+from functools import partial
+
+import pandas as pd
 from q2_types.feature_data_mag import MAGSequencesDirFmt
 from q2_types.per_sample_sequences import ContigSequencesDirFmt, MultiMAGSequencesDirFmt
 
 from q2_parannot.files.samples import named_files
-from q2_parannot.framework.formats import location
+from q2_parannot.files.tables import write_tsv
+from q2_parannot.framework.formats import ParannotTSV, location, written
 from q2_parannot.framework.registration import Transformers
 from q2_parannot.genes.assemblies import Assemblies, Assembly
+from q2_parannot.genes.catalog import MEMBERS_FILE
+
+from .formats import GeneCatalogMembersDirFmt
 
 transformer = Transformers()
 
@@ -27,3 +34,13 @@ def mags_to_assemblies(mags: MAGSequencesDirFmt) -> Assemblies:
 @transformer
 def mags_of_samples_to_assemblies(mags: MultiMAGSequencesDirFmt) -> Assemblies:
     return Assemblies(Assembly(*named, is_genome=True) for named in named_files(location(mags)))
+
+
+@transformer
+def members_to_dataframe(members: GeneCatalogMembersDirFmt) -> pd.DataFrame:
+    return pd.read_parquet(members.read().folder / MEMBERS_FILE)
+
+
+@transformer
+def members_to_tsv(members: GeneCatalogMembersDirFmt) -> ParannotTSV:
+    return written(ParannotTSV, partial(write_tsv, members.read().folder / MEMBERS_FILE))

@@ -1,13 +1,12 @@
 """From a sample's FASTA records to proteins that HMMER can search, or a reason why not."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import NUCLEOTIDES, Record, read_fasta
-from q2_parannot.genes.translation import GENETIC_CODES, translator
+from q2_parannot.genes.translation import stated_code, translator
 
 MAX_RESIDUES = 100_000  # HMMER's limit
 MAX_BASES = 3 * MAX_RESIDUES + 2
@@ -79,7 +78,7 @@ def read_proteins(
     record = Record(0, "", b"")
     for record in read_records(path, nucleotide):
         protein = letters = _without_gaps(record.sequence, nucleotide)
-        code = _own_code(record, path) or genetic_code if nucleotide else None
+        code = stated_code(record, path) or genetic_code if nucleotide else None
         if code:
             protein = translator(code)(letters)
             read_like += _is_like_a_read(protein)
@@ -107,16 +106,6 @@ def _without_gaps(sequence: bytes, nucleotide: bool) -> bytes:
     if nucleotide or b".." in sequence or b"-" in sequence[1:]:
         return sequence.translate(None, _GAPS)
     return sequence.removeprefix(b"-").replace(b".", b"*")
-
-
-def _own_code(record: Record, path: Path) -> int | None:
-    if not (stated := re.search(r"transl_table=(\d{1,9})", record.header)):
-        return None
-    if int(stated[1]) not in GENETIC_CODES:
-        raise record.error(
-            path, f"its {stated[0]} is not one of {GENETIC_CODES}. Give its protein."
-        )
-    return int(stated[1])
 
 
 def _is_like_a_read(protein: bytes) -> bool:

@@ -1,20 +1,18 @@
 """Step 1: read every sample, and deal the distinct proteins into chunks."""
 
-import hashlib
 import logging
 import tempfile
-from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice
 from math import ceil
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from q2_parannot.files.fasta import format_record, read_fasta
+from q2_parannot.files.spool import SequenceSpool
 from q2_parannot.files.stored import StoredFolder
 from q2_parannot.files.tables import BATCH_ROWS
 from q2_parannot.running.chunks import ChunkFacts
@@ -75,14 +73,14 @@ def split_proteins(
     """
     records_folder = new_folder()
     with tempfile.TemporaryFile() as scratch:
-        spool = _ProteinSpool(scratch)
+        spool = SequenceSpool(scratch)
         with pq.ParquetWriter(
             records_folder / RECORDS_FILE, RECORDS_SCHEMA, compression="zstd"
         ) as writer:
             summaries = [_read_sample(sample, genetic_code, spool, writer) for sample in samples]
         (records_folder / LENGTHS_FILE).write_bytes(spool.lengths().data)
 
-        digests, distinct = spool.distinct_in_hash_order()
+        digests, distinct = _distinct_in_hash_order(spool)
         given = InputFacts(genetic_code, len(distinct), summaries)
         for message in given.cautions:
             logger.warning(message)
@@ -92,7 +90,7 @@ def split_proteins(
         for number, members in enumerate(np.array_split(unseen, count)):
             folder = new_folder()
             with (folder / ProteinChunk.FILE).open("wb") as file:
-                file.writelines(map(spool.record, members))
+                file.writelines(format_record(*spool.read(n)) for n in members.tolist())
             chunks.append(
                 ProteinChunk.finish(folder, ProteinChunkFacts(number, count, len(members)))
             )
@@ -100,39 +98,15 @@ def split_proteins(
     return ProteinRecords.finish(records_folder, facts), chunks
 
 
-class _ProteinSpool:
-    """A file of proteins, which keeps only 40 bytes for each in memory."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._digests = bytearray()
-        self._offsets = array("q", [0])
-
-    def add(self, protein: bytes) -> str:
-        """Append a protein, and return its hash."""
-        digest = hashlib.sha256(protein).digest()
-        self._digests += digest
-        written = self._file.write(format_record(digest.hex(), protein))
-        self._offsets.append(self._offsets[-1] + written)
-        return digest.hex()
-
-    def lengths(self) -> np.ndarray:
-        framing = len(format_record(hashlib.sha256().hexdigest(), b""))
-        return (np.diff(self._offsets) - framing).astype("<i4")
-
-    def distinct_in_hash_order(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the distinct proteins' digests, ascending, and each one's number in the spool."""
-        digests, numbers = np.unique(np.frombuffer(self._digests, "S32"), return_index=True)
-        has_residues = self.lengths()[numbers] > 0
-        return digests[has_residues], numbers[has_residues]
-
-    def record(self, number: int) -> bytes:
-        self._file.seek(self._offsets[number])
-        return self._file.read(self._offsets[number + 1] - self._offsets[number])
+def _distinct_in_hash_order(spool: SequenceSpool) -> tuple[np.ndarray, np.ndarray]:
+    """Return the digests of the distinct proteins that have residues, and each one's number."""
+    digests, numbers = np.unique(spool.digests(), return_index=True)
+    has_residues = spool.lengths()[numbers] > 0
+    return digests[has_residues], numbers[has_residues]
 
 
 def _read_sample(
-    sample: GeneSet, genetic_code: int, spool: _ProteinSpool, writer: pq.ParquetWriter
+    sample: GeneSet, genetic_code: int, spool: SequenceSpool, writer: pq.ParquetWriter
 ) -> SampleFacts:
     """Add a sample's proteins to `spool` and its records to `writer`, and return its counts."""
     proteins = read_proteins(sample.path, sample.nucleotide, genetic_code, sample.vetted)

@@ -116,6 +116,7 @@ class _Search:
         surprise = slope * (hits["score"] - tau)
         np.maximum.at(self._surprise, hits["protein"], surprise)
         leading = hits[surprise == self._surprise[hits["protein"]]]
+        self._lead[leading["protein"]] = -np.inf  # an earlier leader may have had the higher score
         np.maximum.at(self._lead, leading["protein"], leading["score"])
 
 

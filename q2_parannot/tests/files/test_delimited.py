@@ -151,6 +151,8 @@ def test_the_species_column_is_that_of_the_whole_matrix(tmp_path, text, expected
         ("matrix", "1\tg\t9\ts__a\t41\n2\th\t9\t41.5\ts__a\n", "line 2: of '41.5' and 's__a'"),
         ("matrix", "1\tg\t9\t9\t41\n", "line 1: of '9' and '41'"),
         ("species list", "s__a\t6,940,340\n", "line 1: the length is '6,940,340'"),
+        ("species list", "s__a\t4 600\n", "line 1: the length is '4 600'"),
+        ("list of files", "gut 1\ta.sam\n", "line 1: a.sam is a file"),
         ("list of files", "gut\ta.sam\ta.sam\n", "line 1: a.sam is a file.*a read group, a sample"),
         ("list of files", "l1\t#1\ta.sam\n", "line 1: the sample ID '#1' starts with '#'"),
         ("list of files", "l1\tgut\tgone\nl2\tb\ta.sam\n", "line 1: there is no file"),

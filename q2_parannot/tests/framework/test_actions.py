@@ -72,6 +72,7 @@ def test_imports_between_analyses_point_one_way():
     }
     assert {use for use in uses if use[0] not in ("plugin_setup.py", "tutorial.py")} == {
         ("ko", "genes"),
+        ("genes", "profiling"),
         ("taxonomy", "blast"),
         ("functions", "ko"),
         ("functions", "profiling"),
@@ -83,6 +84,7 @@ def test_imports_between_analyses_point_one_way():
 STEPS = {
     "align_reads": ["_split_reads", "_align_chunk"],
     "annotate_kos": ["assign_kos", "call_genes", "_split_proteins", "_gather_ko_hits"],
+    "build_gene_catalog": ["call_genes", "_cluster_genes"],
     "call_genes": ["_split_assemblies", "_find_genes"],
     "classify_consensus": ["_split_queries", "_search_reads"],
     "profile_functions": ["annotate_kos", "profile_genes", "quantify_kos"],

@@ -59,7 +59,7 @@ qiime parannot annotate-kos
 --output-dir out --verbose
 </command>
   <inputs>
-    <param name="sequences" type="data" label="sequences" help="Proteins; genes to translate; or contigs or genomes, whose genes are called. An artifact of type FeatureData[MAG] or FeatureData[ProteinSequence] or FeatureData[Sequence] or GeneSets or GenomeData[Genes] or GenomeData[Proteins] or SampleData[Contigs] or SampleData[MAGs]." format="qza" optional="false" />
+    <param name="sequences" type="data" label="sequences" help="Proteins; genes to translate; or contigs or genomes, whose genes are called. An artifact of type FeatureData[Contig] or FeatureData[MAG] or FeatureData[ProteinSequence] or FeatureData[Sequence] or GeneSets or GenomeData[Genes] or GenomeData[Proteins] or SampleData[Contigs] or SampleData[MAGs]." format="qza" optional="false" />
     <param name="db" type="data" label="db" help="The KOfam database. An artifact of type KofamDB." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KofamDB" />
     </param>

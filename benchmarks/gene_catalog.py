@@ -1,0 +1,50 @@
+"""Building a catalogue beside plain Linclust, on made-up genes that each have four strains."""
+
+import resource
+from pathlib import Path
+
+import numpy as np
+
+from q2_parannot.files.fasta import format_record
+from q2_parannot.files.samples import named_files
+from q2_parannot.genes.catalog import build_catalog
+from q2_parannot.genes.clustering import linclust
+
+from .measure import alone, new_folder, print_row, start_table, timed
+
+STRAINS = 4
+
+
+def run(_: Path, scratch: Path) -> None:
+    start_table(
+        "Building a gene catalogue on one core: CPU seconds",
+        *("Genes", "Left", "Plain Linclust", "Ours", "Against it", "Our MiB", "MMseqs2's"),
+    )
+    for count in (100_000, 1_000_000):
+        samples, joined = new_folder(scratch), new_folder(scratch) / "all.fna"
+        write_genes(count, samples, joined)
+        plain = timed(linclust, joined, 0.95, 0.9, 1).cpu
+        (genes, seconds, of_mmseqs), _wall, peak = alone(build, samples, new_folder(scratch))
+        ratio = f"{seconds / plain:.2f}x"
+        print_row(f"{count:,}", f"{genes:,}", plain, seconds, ratio, round(peak), of_mmseqs)
+
+
+def write_genes(count: int, folder: Path, joined: Path) -> None:
+    rng, letters = np.random.default_rng(0), np.frombuffer(b"ACGT", np.uint8)
+    ends = (3 * rng.integers(60, 440, count // STRAINS)).cumsum()
+    ancestor = rng.integers(4, size=ends[-1], dtype=np.uint8)
+    with joined.open("wb") as everything:
+        for strain in range(STRAINS):
+            changed = rng.integers(100, size=len(ancestor), dtype=np.uint8) == 0
+            genes = np.split(letters[(ancestor + changed) % 4], ends[:-1])
+            text = b"".join(
+                format_record(f"{strain}_{n}", g.tobytes()) for n, g in enumerate(genes)
+            )
+            (folder / f"{strain}.fasta").write_bytes(text)
+            everything.write(text)
+
+
+def build(samples: Path, folder: Path) -> tuple[int, float, int]:
+    done = timed(build_catalog, named_files(samples), 0.95, 0.9, folder / "out", new_folder(folder))
+    of_mmseqs = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+    return done.result.facts.genes, done.cpu, of_mmseqs
