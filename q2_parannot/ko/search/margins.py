@@ -59,7 +59,7 @@ def seeding_rows(need: np.ndarray, nodes: np.ndarray) -> np.ndarray:
 
 def least_seed_chain(need: np.ndarray) -> np.ndarray:
     """Give the bits that a pair's seeds must chain to. Most pairs are noise of under 15 bits."""
-    return np.interp(need, [170, 230, 550, 1000], [5, 14, 15, 60])
+    return np.interp(need, [35, 45, 170, 230, 550, 1000], [3, 5, 5, 14, 15, 60])
 
 
 def least_whole_chain(forward: np.ndarray, bits_per_run: np.ndarray) -> np.ndarray:
@@ -78,8 +78,10 @@ def least_forward(need: np.ndarray, by_domain: np.ndarray, best_left_out: np.nda
 
     Where HMMER divides a region, its domains may overlap, and a full score counts overlaps twice.
     """
-    overlapping = ~by_domain & (best_left_out >= REPEAT_SEGMENT)
-    return np.where(overlapping, np.maximum(need / 2, 0.7 * need - 60), 0.99 * need - 3)
+    in_repeats = np.maximum(need / 2, 0.7 * need - 60)
+    elsewhere = need - 0.5 * best_left_out
+    lifted = np.where(best_left_out >= REPEAT_SEGMENT, np.minimum(in_repeats, need - 15), elsewhere)
+    return np.where(by_domain, need, lifted) - 3
 
 
 def score_error(score: np.ndarray, bias: np.ndarray, length: np.ndarray) -> np.ndarray:
@@ -90,4 +92,6 @@ def score_error(score: np.ndarray, bias: np.ndarray, length: np.ndarray) -> np.n
     """
     dependence = 1 - 2.0**-bias
     table_step = 3.7e-4 * np.minimum(dependence, 1 - dependence)
-    return 1e-4 + 1e-6 * score + table_step + 5e-6 * length * dependence
+    return (
+        1e-4 + 1e-6 * score + table_step + 5e-6 * length * dependence * np.maximum(1, length / 1200)
+    )
