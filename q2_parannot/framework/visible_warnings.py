@@ -11,7 +11,7 @@ class _Forwarder(logging.Handler):
         self._category = category
 
     def emit(self, record: logging.LogRecord) -> None:
-        warnings.warn_explicit(record.getMessage(), self._category, record.pathname, record.lineno)
+        warnings.warn_explicit(record.getMessage(), self._category, "q2-parannot", 0)
 
 
 def forward_warnings() -> None:

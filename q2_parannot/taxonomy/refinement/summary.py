@@ -80,9 +80,11 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
     counts = Counter(row["Replacement_Status"] for row in rows)
     for name in DOWNLOADS:
         write_download(folder / name, read_rows(evidence.folder / name))
+    restriction = evidence.facts.search.restriction
     write_report(
         folder,
         "taxonomy/refinement/summary.html",
+        restriction.warnings() if restriction else [],
         title="Taxonomy refinement",
         facts=evidence.facts,
         total=len(rows),
