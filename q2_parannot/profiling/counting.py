@@ -135,12 +135,13 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
 def rows_in(names: pa.ChunkedArray, samples: list[SampleCounts]) -> list[np.ndarray]:
     """Find, for each sample, the row in `names` of each counted reference, or -1 if it has none."""
     references = pa.concat_tables(sample.counts for sample in samples)["reference"]
-    seen = references.unique()
+    coded = references.dictionary_encode().combine_chunks()
+    seen = coded.dictionary
     # The few names seen are hashed, not the database's millions.
     places = pc.index_in(names, seen).fill_null(-1).to_numpy()
     rows = np.full(len(seen), -1)
     rows[places[places >= 0]] = np.flatnonzero(places >= 0)
-    of_all = pc.index_in(references, seen).to_numpy()
+    of_all = coded.indices.to_numpy()
     return np.split(rows[of_all], np.cumsum([len(sample.counts) for sample in samples])[:-1])
 
 

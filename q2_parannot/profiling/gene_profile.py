@@ -32,19 +32,24 @@ def profile_genes(hits: ReadHits, catalog: GeneCatalog, filters: Filters, folder
                 f"{first_few(sample.counts['reference'].filter(own < 0), 3)}. Use the catalogue "
                 "that the reads were aligned to."
             )
-    seen = np.unique(np.concatenate(rows))
-    genes = genes.select(["length", "species"]).take(seen)
-    profiles = (
-        _profile(sample, genes.take(np.searchsorted(seen, own)), genome_lengths)
-        for sample, own in zip(samples, rows, strict=True)
-    )
+    is_seen = np.zeros(len(genes), bool)
+    for own in rows:
+        is_seen[own] = True
+    genes, place_of = genes.filter(is_seen).combine_chunks(), is_seen.cumsum() - 1
+
+    def profile(sample: SampleCounts, own: np.ndarray) -> tuple[dict[str, Any], list[pa.Table]]:
+        reads = np.zeros(len(genes), np.int64)
+        reads[place_of[own]] = sample.counts["reads"].to_numpy()
+        counted = genes.append_column("reads", [reads]).filter(reads > 0)
+        return _profile(sample, counted, genome_lengths)
+
     facts = GeneProfileFacts(
         filters=filters,
         alignment=hits.facts.alignment,
         database=catalog.facts.database,
         cautions=catalog.facts.cautions,
     )
-    return write_profiles(folder, profiles, facts)
+    return write_profiles(folder, map(profile, samples, rows), facts)
 
 
 def _profile(
@@ -52,13 +57,8 @@ def _profile(
 ) -> tuple[dict[str, Any], list[pa.Table]]:
     """Work out one sample's statistics, and its rows by gene and by species.
 
-    `genes` has the length and species of each counted reference.
+    `genes` has the name, length, species and reads of each counted gene.
     """
-    genes = (
-        genes.append_column("name", sample.counts["reference"])
-        .append_column("reads", sample.counts["reads"])
-        .sort_by("name")
-    )
     reads = genes["reads"].to_numpy()
     abundance = reads / genes["length"].to_numpy()
     by_gene = profile_rows(
