@@ -1,0 +1,76 @@
+"""The real calls that came nearest to each margin. Tightening one past them would lose that call.
+
+The recall benchmark prints such cases.
+"""
+
+import numpy as np
+import pytest
+
+from q2_parannot.ko.search import margins
+
+
+@pytest.mark.parametrize(
+    ("need", "nodes", "word_change", "word_ceiling", "window"),
+    [
+        (30.0, 85, 0, 18, 42),
+        (30.7, 437, 1, 19, 43),
+        (38.5, 328, 3, 22, 45),
+        (54.3, 356, 1, 22, 46),
+        (94.6, 709, 0, 99, 44),
+        (100.2, 757, 0, 99, 45),
+        (203.9, 522, 3, 99, 49),
+        (279.4, 455, 5, 99, 49),
+        (380.8, 945, 5, 99, 52),
+        (465.6, 578, 8, 99, 57),
+        (677.3, 544, 6, 99, 54),
+        (1223.3, 732, 11, 99, 63),
+    ],
+)
+def test_the_sparsest_seeds_that_found_a_call(need, nodes, word_change, word_ceiling, window):
+    [row] = margins.seeding_rows(np.array([need]), np.array([nodes]))
+    assert np.less_equal(margins.SEEDINGS[row][1:], [word_change, word_ceiling, window]).all()
+
+
+def test_a_weak_call_on_a_long_profile_is_not_left_to_seeds():
+    needs, nodes = np.array([29.0, 30, 33, 45]), np.array([100, 100, 1073, 1000])
+    assert (margins.seeding_rows(needs, nodes) >= 0).tolist() == [False, True, False, True]
+
+
+@pytest.mark.parametrize(("need", "chain"), [(30.7, 3.33), (104.9, 7.3), (250, 22), (450, 19)])
+def test_the_weakest_chains_of_seeds(need, chain):
+    assert margins.least_seed_chain(np.array(need)) <= chain
+
+
+@pytest.mark.parametrize(
+    ("forward", "bits_per_run", "chain"),
+    [(56, 2.5, 16), (108, 2.5, 38), (156, 2.5, 60), (38.5, 15.8, 22), (402, 15.8, 302)],
+)
+def test_the_weakest_whole_chains(forward, bits_per_run, chain):
+    assert margins.least_whole_chain(np.array(forward), np.array(bits_per_run)) <= chain
+
+
+@pytest.mark.parametrize(
+    ("score", "forward", "best_left_out"),
+    [
+        (252.7, 140.3, 50.7),
+        (674.5, 499.6, 48.3),
+        (966.3, 718.9, 72),
+        (169.2, 148.5, 35.7),
+        (50.6, 42.7, 22.3),
+        (18.4, 18.27, 0),
+    ],
+)
+def test_the_scores_furthest_above_forward(score, forward, best_left_out):
+    assert margins.least_forward(*map(np.array, (score, False, best_left_out))) <= forward
+
+
+@pytest.mark.parametrize(
+    ("score", "bias", "length", "error"),
+    [(258.2, 1.448, 841, 0.00263), (1058.7, 20.7, 2389, 0.0159)],
+)
+def test_the_largest_errors_of_a_score(score, bias, length, error):
+    assert margins.score_error(*map(np.array, (score, bias, length))) >= error
+
+
+def test_the_furthest_rule_that_hmmer_decided_otherwise():
+    assert margins.RULE_ERROR >= 2.7e-6
