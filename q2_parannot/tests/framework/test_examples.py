@@ -101,6 +101,7 @@ def test_provenance_names_the_programs_and_replays(name, use, tmp_path):
     with zipfile.ZipFile(saved := result.save("result")) as archive:
         recorded = " ".join(archive.read(m).decode() for m in archive.namelist() if "action.y" in m)
     expected = {
+        "build_gene_catalog": r"MMseqs2\s+\w+",
         "call_genes": r"Pyrodigal\s+3\.\d+",
         "classify_consensus": r"BLAST\+\s+2\.\d+",
     }.get(name, r"(BLAST\+|Bowtie2|pyhmmer)\s+[\d.]+;\s+reference\s+SHA-256\s+\w{64}")

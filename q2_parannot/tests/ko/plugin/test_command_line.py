@@ -69,8 +69,8 @@ def test_import_annotate_and_export(kofam_folder, sample_folder, tmp_path):
 
 
 def test_a_bad_import_is_a_message_and_writes_nothing(tmp_path):
-    write_fasta(tmp_path / "in/a.faa", [("p1", "MK"), ("p2", "M-K")])
+    write_fasta(tmp_path / "in/a.faa", [("p1", "MK"), ("p2", "M7K")])
     words = "tools import --type GeneSets --input-format FastaFolder"
     message = qiime(words, status=1, cwd=tmp_path, input_path="in", output_path="a.qza").stderr
-    assert "in/a.faa, record 2 (p2): '-' at position 2" in message and "Traceback" not in message
+    assert "in/a.faa, record 2 (p2): '7' at position 2" in message and "Traceback" not in message
     assert not (tmp_path / "a.qza").exists()
