@@ -57,6 +57,7 @@ def test_an_index_that_was_stored_cut_is_refused(whole, tmp_path):
     os.truncate(file, 500)
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["files"][file.name] = 500
+    del manifest["xxh3"]  # as release 0.1 stored it
     (folder / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=f"{file.name} is cut short"):
         ReadIndex(folder)
