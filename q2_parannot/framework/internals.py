@@ -1,12 +1,14 @@
 """All that we use of QIIME 2 beyond its documented interface.
 
 Any of it may be renamed in a later release. Each function then falls back on documented calls,
-and a run loses nothing but its count of reused tasks, or a prompt start after it was stopped.
+and a run loses nothing but its count of reused tasks, a prompt start after it was stopped, or
+warnings that show without --verbose.
 """
 
 from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
 from threading import Thread
 from typing import Any
 
@@ -25,6 +27,14 @@ def cache_lock(ctx: Any) -> AbstractContextManager:
         return ctx.cache.lock
     except AttributeError:
         return nullcontext()
+
+
+def visible_warning_category() -> type[Warning] | None:
+    """Find the kind of warning that the command shows without --verbose, if it has one."""
+    try:
+        return import_module("qiime2.core.exceptions").RachisWarning
+    except (ImportError, AttributeError):
+        return None
 
 
 def future_of(outputs: Iterable[Any]) -> Future:

@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from importlib import import_module
+
+from q2_parannot.framework.internals import visible_warning_category
 
 
 class _Forwarder(logging.Handler):
@@ -16,5 +17,5 @@ class _Forwarder(logging.Handler):
 
 def forward_warnings() -> None:
     """Pass on what the package logs. Earlier releases leave it to Python, which uses stderr."""
-    if category := getattr(import_module("qiime2.core.exceptions"), "RachisWarning", None):
+    if category := visible_warning_category():
         logging.getLogger("q2_parannot").addHandler(_Forwarder(category))
