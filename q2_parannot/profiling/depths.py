@@ -1,8 +1,8 @@
 """Genes' depths: their reads, over the number of places at which a read can align.
 
-A read that overhangs a gene's end by much does not align, so a gene has about a read's length
-fewer such places than bases. How much overhang is borne depends on the aligner's settings and on
-the reads' errors, so each sample's own alignments are asked.
+Bowtie2 does not align a read that overhangs a gene's end by much, so a gene has about a read's
+length fewer such places than bases. How much overhang is borne depends on the aligner, its settings
+and the reads' errors, so each sample's own alignments are asked.
 """
 
 from collections import defaultdict
@@ -14,14 +14,17 @@ import pyarrow.compute as pc
 from q2_parannot.abundances import Abundances
 
 from .alignment.hits import ReadHits
+from .alignment.minimap2 import LEAST_ALIGNED_SHARE
+from .alignment.options import MINIMAP2
 from .catalog import GeneCatalog
 from .counting import Filters
 
 _START_MARGIN = 8  # bases; an overhanging read is squeezed in within so many of a gene's start
 _FEWEST_PLACES = 50  # a gene with fewer inside it says too little about its depth
 _ENOUGH_READS = 200_000
-# With few reads, the usual overhang of Bowtie2 counts as much as so many that were seen at an edge.
-_USUAL_OVERHANG, _USUAL_READS = 0.1, 10
+# With few reads, the aligner's usual overhang counts as much as so many that were seen at an edge.
+_USUAL_READS = 10
+_BOWTIE2_OVERHANG, _MINIMAP2_OVERHANG = 0.1, 1 - LEAST_ALIGNED_SHARE  # of a read's length
 _LEAST_SHARE = 0.1  # of a gene's length, for one that is shorter than the reads
 
 
@@ -33,6 +36,7 @@ def gene_depths(
     genes = catalog.genes.filter(pc.is_in(catalog.genes["name"], names))
     lengths = genes["length"].take(pc.index_in(names, genes["name"].combine_chunks())).to_numpy()
     seen = _some_alignments(hits, filters)
+    overhang = _MINIMAP2_OVERHANG if hits.aligner == MINIMAP2 else _BOWTIE2_OVERHANG
     depths = counts.values.tocsc().astype(float)
     read_lengths = {sample.sample_id: sample.lengths for sample in hits.samples}
     for column, sample_id in enumerate(counts.samples):
@@ -43,7 +47,7 @@ def gene_depths(
             usable = {
                 n: k for n, k in read_lengths[sample_id].items() if n >= filters.min_read_length
             }
-            spare = _places_at_edges(alignments, lengths[rows][places]) - _START_MARGIN
+            spare = _places_at_edges(alignments, lengths[rows][places], overhang) - _START_MARGIN
             effective = _mean_room(lengths[rows] + spare, usable)
             depths.data[own] /= np.maximum(effective, _LEAST_SHARE * lengths[rows])
     return counts._replace(values=depths.tocsr())
@@ -60,14 +64,16 @@ def _some_alignments(hits: ReadHits, filters: Filters) -> dict[str, list[pa.Tabl
     return seen
 
 
-def _places_at_edges(alignments: pa.Table, gene_lengths: np.ndarray) -> float:
+def _places_at_edges(
+    alignments: pa.Table, gene_lengths: np.ndarray, usual_overhang: float
+) -> float:
     """Estimate how many places a gene's two edges are worth, from how deep genes are inside."""
     start, size = (alignments[name].to_numpy() for name in ("position", "read_length"))
     inner_places = gene_lengths - size - _START_MARGIN
     telling = inner_places >= _FEWEST_PLACES
     is_inside = (start > _START_MARGIN) & (start <= gene_lengths - size)
     depth = np.sum(1 / inner_places[telling & is_inside])
-    usual = _START_MARGIN + 2 * _USUAL_OVERHANG * size.mean()
+    usual = _START_MARGIN + 2 * usual_overhang * size.mean()
     return (np.count_nonzero(telling & ~is_inside) + _USUAL_READS) / (depth + _USUAL_READS / usual)
 
 

@@ -12,7 +12,7 @@ from q2_parannot.abundances import Abundances
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_parquet
 
-from .alignment.align import AlignmentFacts
+from .alignment.align import AlignmentFacts, name_the_aligner
 from .catalog import CatalogIdentity
 from .counting import Filters
 from .markers.database import MarkerIdentity
@@ -57,7 +57,8 @@ class Profiles(StoredFolder[ProfileFacts]):
     """Where each sample's reads went, and its profile at every level."""
 
     FORMAT = "read-profiles"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: name_the_aligner}
 
     @property
     def stats(self) -> pa.Table:

@@ -136,7 +136,4 @@ def _name(lineage: str) -> str:
 
 
 def _alignment(alignment: AlignmentFacts | None) -> str:
-    if alignment is None:
-        return "imported"
-    options = alignment.options
-    return f"Bowtie2 {alignment.bowtie2} --{options.preset} {options.bowtie2_options or ''}"
+    return alignment.description if alignment else "imported"

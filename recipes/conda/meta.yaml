@@ -22,6 +22,7 @@ requirements:
   run:
     - blast >=2.12
     - bowtie2
+    - minimap2 >=2.24
     - mmseqs2
     - filelock >=3.13
     - jinja2 >=3

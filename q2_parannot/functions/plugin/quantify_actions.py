@@ -18,6 +18,7 @@ from q2_parannot.functions.genomes import quantify_genomes
 from q2_parannot.functions.quantify import PER_LENGTH, AnnotatedGenes
 from q2_parannot.ko.plugin import actions as ko
 from q2_parannot.ko.plugin.formats import GeneSetsDirFmt, KofamAssignmentsDirFmt
+from q2_parannot.profiling.alignment.options import BOWTIE2, AlignOptions
 from q2_parannot.profiling.depths import gene_depths
 from q2_parannot.profiling.plugin import align_actions
 from q2_parannot.profiling.plugin.formats import (
@@ -109,12 +110,17 @@ def profile_functions(
     gene_chunk_size: int = ko.CHUNK_SIZE,
     threads: int = 1,
     keep_top_hits: bool = False,
+    aligner: str | None = None,
 ) -> tuple[Artifact, ...]:
     """Align shotgun reads to a gene catalogue, annotate the genes that received reads, and add
     up the reads by KO. The unit is the read: each mate of a pair counts as one."""
+    if index is None:  # refuse options that clash before the index is built, not after
+        aligner = AlignOptions(preset=preset, aligner=aligner or BOWTIE2).aligner
     [catalog] = action(ctx, _describe_genes)(genes=genes, genetic_code=genetic_code)
     if index is None:
-        [index] = action(ctx, align_actions.build_read_index)(reference=genes, threads=threads)
+        [index] = action(ctx, align_actions.build_read_index)(
+            reference=genes, threads=threads, aligner=aligner
+        )
     gene_counts, *_, read_hits, read_stats = action(ctx, profile_genes)(
         reads=reads,
         index=index,
@@ -126,6 +132,7 @@ def profile_functions(
         as_pairs=as_pairs,
         chunk_size=chunk_size,
         threads=threads,
+        aligner=aligner,
     )
     if not annotate_all:
         [genes] = action(ctx, _select_genes)(genes=genes, table=gene_counts)

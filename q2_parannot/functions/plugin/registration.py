@@ -157,6 +157,7 @@ def _register_profiling(plugin: Plugin) -> None:
                 "once, since such genes do the same job; 6 drops it, as profile-genes does.",
             ),
             "preset": profiling.BOWTIE2["preset"],
+            **profiling.ALIGNER,
             **profiling.AS_PAIRS,
             **profiling.CHUNK_SIZE,
             "gene_chunk_size": ko.SPLITTING["chunk_size"],
@@ -172,7 +173,7 @@ def _register_profiling(plugin: Plugin) -> None:
             "ko_hits": ko.HITS,
             "read_hits": profiling.HITS,
         },
-        citations=("langmead2012", "aramaki2020", "eddy2011", "larralde2023"),
+        citations=("langmead2012", "li2018", "aramaki2020", "eddy2011", "larralde2023"),
         examples=(examples.from_reads_to_kos,),
     )
     register_action(

@@ -2,7 +2,8 @@
 
 import gzip
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from q2_parannot.errors import InputError, ProgramError
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_parquet
@@ -19,9 +21,11 @@ from q2_parannot.running.chunks import ChunkFacts
 from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
-from .bowtie2 import PACKAGE, AlignOptions, bowtie2_version, run_bowtie2
-from .index import PREFIX, IndexIdentity, ReadIndex, link_into
-from .sam import ALIGNMENT_COLUMNS, mapped_only, parse_sam, whole_lines
+from . import minimap2
+from .bowtie2 import PACKAGE, run_bowtie2
+from .index import PREFIX, IndexIdentity, ReadIndex, aligner_version, link_into
+from .options import BOWTIE2, MINIMAP2, AlignOptions
+from .sam import ALIGNMENT_COLUMNS, Batches, mapped_only, parse_sam, whole_lines
 from .screen import Screen
 
 HITS_FILE = "hits.parquet"
@@ -34,8 +38,23 @@ class AlignmentFacts(Facts):
     """How reads were aligned."""
 
     options: AlignOptions
-    bowtie2: str  # its version
+    aligner_version: str
     index: IndexIdentity
+
+    @property
+    def description(self) -> str:
+        """The program, its version and its settings, for a report."""
+        if self.options.aligner == MINIMAP2:
+            return f"minimap2 {self.aligner_version} -x sr"
+        extras = self.options.bowtie2_options or ""
+        return f"Bowtie2 {self.aligner_version} --{self.options.preset} {extras}"
+
+
+def name_the_aligner(manifest: Manifest, _old: Path, _new: Path) -> None:
+    """Migrate a manifest whose `alignment` dates from when there was only Bowtie2."""
+    if alignment := manifest["alignment"]:
+        alignment["options"]["aligner"] = BOWTIE2
+        alignment["aligner_version"] = alignment.pop("bowtie2")
 
 
 class ChunkAlignmentsFacts(ChunkFacts):
@@ -47,11 +66,13 @@ class ChunkAlignments(StoredFolder[ChunkAlignmentsFacts]):
     """One chunk's primary alignments and, if they were asked for, its samples' SAM files."""
 
     FORMAT = "read-chunk-hits"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: name_the_aligner}
 
 
 def check_options(options: AlignOptions, index: ReadIndex) -> None:
     """Let Bowtie2 object now, on no reads, rather than in every task."""
+    index.check_suits_bowtie2()
     with scratch_folder() as scratch:
         link_into(scratch, index.folder)
         (scratch / "none.fastq").touch()
@@ -65,38 +86,28 @@ def check_options(options: AlignOptions, index: ReadIndex) -> None:
 def align_chunk(
     chunk: ReadChunk, index: ReadIndex, options: AlignOptions, folder: Path, threads: int = 1
 ) -> ChunkAlignments:
-    """Align each piece of a chunk with Bowtie2, and store the primary alignments in `folder`.
+    """Align each piece of a chunk, and store an alignment of each aligned read in `folder`.
 
-    Unaligned reads get no row. With `options.keep_sam`, Bowtie2's records are also kept, in a
+    Unaligned reads get no row. With `options.keep_sam`, the aligner's records are also kept, in a
     compressed file for each sample. `threads` of 0 means one for each available CPU.
     """
-    screen = index.screen if options.may_screen else None
+    threads = threads or available_cpus()
 
-    def alignments(piece: ReadPiece, scratch: Path) -> Iterator[pa.Table]:
-        if not _write_reads(chunk.blocks(piece), screen, scratch / "reads.fastq"):
-            return
-        paired = options.as_pairs and len(piece.files) == 2
-        command = [
-            *("bowtie2", *options.arguments()),
-            *("--threads", threads or available_cpus(), "--reorder"),
-            *("--mm", "-x", PREFIX, "--interleaved" if paired else "-U", "reads.fastq"),
-            *("--phred33", "--no-unal", "--no-hd"),
-        ]
-        sam = folder / sam_name(piece.sample_id)
-        with (
-            gzip.open(sam, "wb", 1) if options.keep_sam else nullcontext() as sam_file,
-            program_output(command, package=PACKAGE, cwd=scratch) as output,
-        ):
-            for text in whole_lines(iter(lambda: output.read(PIECE_BYTES), b"")):
-                if sam_file:
-                    sam_file.write(text)
-                yield with_sample(mapped_only(parse_sam(text)), piece.sample_id)
+    def alignments(scratch: Path) -> Iterator[pa.Table]:
+        if options.aligner == MINIMAP2:
+            batches = minimap2.align_pieces(chunk, index.folder, options, scratch, threads)
+        else:
+            batches = _with_bowtie2(chunk, index, options, scratch, threads)
+        with closing(batches):  # so that a failure here ends the aligner at once
+            for sample_id, table, text in batches:
+                if options.keep_sam:
+                    with gzip.open(folder / sam_name(sample_id), "ab", 1) as file:
+                        file.write(text)
+                yield with_sample(table, sample_id)
 
     with scratch_folder() as scratch:
-        link_into(scratch, index.folder)
-        tables = (table for piece in chunk.pieces for table in alignments(piece, scratch))
-        write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables)
-    alignment = AlignmentFacts(options, bowtie2_version(), index.facts.index)
+        write_parquet(folder / HITS_FILE, HITS_SCHEMA, alignments(scratch))
+    alignment = AlignmentFacts(options, aligner_version(options.aligner), index.facts.index)
     facts = ChunkAlignmentsFacts(chunk.facts.number, chunk.facts.chunks, alignment, chunk.pieces)
     return ChunkAlignments.finish(folder, facts)
 
@@ -109,6 +120,28 @@ def sam_name(sample_id: str) -> str:
 def with_sample(alignments: pa.Table, sample_id: str) -> pa.Table:
     """Put a `sample_id` column in front of a table of alignments."""
     return alignments.add_column(0, "sample_id", pa.repeat(sample_id, len(alignments)))
+
+
+def _with_bowtie2(
+    chunk: ReadChunk, index: ReadIndex, options: AlignOptions, scratch: Path, threads: int
+) -> Batches:
+    """Run Bowtie2 on each piece of a chunk."""
+    screen = index.screen if options.may_screen else None
+    link_into(scratch, index.folder)
+    for piece in chunk.pieces:
+        if not _write_reads(chunk.blocks(piece), screen, scratch / "reads.fastq"):
+            continue
+        paired = options.as_pairs and len(piece.files) == 2
+        command = [
+            *("bowtie2", *options.arguments()),
+            *("--threads", threads, "--reorder"),
+            *("--mm", "-x", PREFIX, "--interleaved" if paired else "-U", "reads.fastq"),
+            *("--phred33", "--no-unal", "--no-hd"),
+        ]
+        yield piece.sample_id, mapped_only(parse_sam(b"")), b""  # for a SAM file, if none aligns
+        with program_output(command, package=PACKAGE, cwd=scratch) as output:
+            for text in whole_lines(iter(partial(output.read, PIECE_BYTES), b"")):
+                yield piece.sample_id, mapped_only(parse_sam(text)), text
 
 
 def _write_reads(blocks: Iterator[list[Block]], screen: Screen | None, path: Path) -> bool:

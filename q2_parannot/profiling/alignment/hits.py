@@ -12,7 +12,7 @@ from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import row_groups, write_parquet
 from q2_parannot.running.chunks import in_chunk_order
 
-from .align import HITS_FILE, HITS_SCHEMA, AlignmentFacts, ChunkAlignments
+from .align import HITS_FILE, HITS_SCHEMA, AlignmentFacts, ChunkAlignments, name_the_aligner
 from .sam import PAIRED
 
 
@@ -28,14 +28,20 @@ class ReadHitsFacts(Facts):
 
 
 class ReadHits(StoredFolder[ReadHitsFacts]):
-    """The primary alignment of every aligned read, and the lengths of each sample's reads."""
+    """One alignment of every aligned read, and the lengths of each sample's reads."""
 
     FORMAT = "read-hits"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: name_the_aligner}
 
     @property
     def samples(self) -> list[Sample]:
         return [Sample(name, dict(lengths), whole) for name, lengths, whole in self.facts.samples]
+
+    @property
+    def aligner(self) -> str | None:
+        """The program that we aligned with, or None for imported alignments."""
+        return self.facts.alignment.options.aligner if self.facts.alignment else None
 
     @property
     def aligned_as_pairs(self) -> bool:

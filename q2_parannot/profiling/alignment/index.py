@@ -1,8 +1,9 @@
-"""A reference for aligning reads: its Bowtie2 index, its names and lengths, and its screen."""
+"""A reference for aligning reads: an aligner's index, its names and lengths, and its screen."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +13,17 @@ import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, repeated_values, write_mappable
 from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
+from . import minimap2
 from .bowtie2 import PACKAGE, bowtie2_version, run_bowtie2
 from .index_sizes import check_sizes
+from .options import BOWTIE2, MINIMAP2
 from .screen import LARGEST_REFERENCE, Screen, write_screen
 
 PREFIX = "index/reference"  # as programs see it from a folder prepared by `link_into`
@@ -45,25 +49,39 @@ class IndexIdentity(Facts):
 
 class IndexFacts(Facts):
     index: IndexIdentity
-    bowtie2: str  # its version
+    aligner: str
+    aligner_version: str
+
+
+def _name_the_aligner(manifest: Manifest, _old: Path, _new: Path) -> None:
+    manifest.update(aligner=BOWTIE2, aligner_version=manifest.pop("bowtie2"))
 
 
 class ReadIndex(StoredFolder[IndexFacts]):
-    """A Bowtie2 index, with the name and length of each sequence, and usually a seed screen."""
+    """An aligner's index and each sequence's name and length. Bowtie2's usually has a screen."""
 
     FORMAT = "read-index"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _name_the_aligner}
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        _index_files(
-            self.folder
-        )  # the manifest cannot show that a file was cut before it was stored
+        if self.facts.aligner == BOWTIE2:
+            # The manifest cannot show that a file was cut before it was stored.
+            _index_files(self.folder)
 
     @property
     def screen(self) -> Screen | None:
         """The seed screen, or None if the reference was too big to have one."""
         return Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.file_names else None
+
+    def check_suits_bowtie2(self) -> None:
+        """Refuse an index of minimap2's, from which the sequences cannot be had back."""
+        if self.facts.aligner != BOWTIE2:
+            raise InputError(
+                "This index was built for minimap2, and one for Bowtie2 is needed here. Run "
+                "build-read-index on the sequences again, without --p-aligner."
+            )
 
     def check_matches(self, expected: pa.Table, kind: str, allow_extras: bool) -> None:
         """Refuse an index that was not built from a database's sequences.
@@ -94,6 +112,10 @@ class ReadIndex(StoredFolder[IndexFacts]):
                 )
 
 
+def aligner_version(aligner: str) -> str:
+    return minimap2.minimap2_version() if aligner == MINIMAP2 else bowtie2_version()
+
+
 def link_into(scratch: Path, folder: Path) -> None:
     """Link an index's folder into `scratch`, so that programs run there can open it as PREFIX.
 
@@ -103,19 +125,19 @@ def link_into(scratch: Path, folder: Path) -> None:
 
 
 def build_index(
-    source: IndexSource, folder: Path, large: bool = False, threads: int = 1
+    source: IndexSource, folder: Path, large: bool = False, threads: int = 1, aligner: str = BOWTIE2
 ) -> ReadIndex:
-    """Build a Bowtie2 index of a FASTA file in `folder`, or copy an existing index there.
+    """Index a FASTA file, or the sequences of a Bowtie2 index, in `folder`.
 
-    The sequences are listed beside it, with a seed screen unless they exceed LARGEST_REFERENCE.
-    `large` makes Bowtie2 build a large index whatever the reference's size.
+    The sequences are listed beside the index. For Bowtie2, an existing index is copied, and there
+    is a seed screen unless the sequences exceed LARGEST_REFERENCE. `large` makes Bowtie2 build a
+    large index whatever the reference's size.
     """
+    version, threads = aligner_version(aligner), threads or available_cpus()
     with scratch_folder() as scratch:
-        link_into(scratch, folder)
         fasta = scratch / "reference.fna"
         if source.path.is_dir():
-            _adopt(source.path, folder)
-            _extract(scratch, fasta)
+            _extract(source.path, fasta)
         else:
             with fasta.open("wb") as file:
                 file.writelines(
@@ -123,19 +145,22 @@ def build_index(
                     for r in SequenceFile(source.path, True).records()
                 )
         identity = _list_sequences(fasta, folder)
-        if not source.path.is_dir():
-            options = ["--quiet", "--threads", threads or available_cpus()]
-            if large:
-                options.append("--large-index")
+        if aligner == MINIMAP2:
+            minimap2.write_index(fasta, mapped(folder / _SEQUENCES_FILE)["name"], folder, threads)
+        elif source.path.is_dir():
+            _adopt(source.path, folder, shutil.copyfile)
+        else:
+            link_into(scratch, folder)
+            options = ["--quiet", "--threads", threads, *(["--large-index"] if large else [])]
             run_bowtie2("bowtie2-build", *options, fasta.name, PREFIX, cwd=scratch)
             _index_files(folder)  # a build can end quietly, yet incomplete
-        if identity.letters <= LARGEST_REFERENCE:
+        if aligner == BOWTIE2 and identity.letters <= LARGEST_REFERENCE:
             write_screen(
                 folder / _SCREEN_FILE,
                 (record.sequence for record in read_fasta(fasta)),
                 identity.letters,
             )
-    return ReadIndex.finish(folder, IndexFacts(identity, bowtie2_version()))
+    return ReadIndex.finish(folder, IndexFacts(identity, aligner, version))
 
 
 def _index_files(folder: Path) -> dict[str, Path]:
@@ -153,16 +178,19 @@ def _index_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _adopt(source: Path, folder: Path) -> None:
+def _adopt(source: Path, folder: Path, place: Callable[[Path, Path], object]) -> None:
+    """Copy or link a Bowtie2 index's files into `folder`, under our names."""
     for ending, path in _index_files(source).items():
-        shutil.copyfile(path, folder / f"{Path(PREFIX).name}.{ending}")
+        place(path.absolute(), folder / f"{Path(PREFIX).name}.{ending}")
 
 
-def _extract(scratch: Path, fasta: Path) -> None:
-    """Write the sequences of the index that is linked into `scratch` to a FASTA file."""
-    command = ["bowtie2-inspect", "--across", 100_000, PREFIX]
-    with program_output(command, package=PACKAGE, cwd=scratch) as output, fasta.open("wb") as file:
-        shutil.copyfileobj(output, file)
+def _extract(source: Path, fasta: Path) -> None:
+    """Write the sequences of the Bowtie2 index in the folder `source` to a FASTA file."""
+    command = ["bowtie2-inspect", "--across", 100_000, Path(PREFIX).name]
+    with scratch_folder() as links, fasta.open("wb") as file:
+        _adopt(source, links, os.symlink)
+        with program_output(command, package=PACKAGE, cwd=links) as output:
+            shutil.copyfileobj(output, file)
 
 
 def _list_sequences(fasta: Path, folder: Path) -> IndexIdentity:

@@ -1,6 +1,6 @@
 """SAM text as columns: what each filter needs of every primary alignment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -20,9 +20,13 @@ ALIGNMENT_COLUMNS = {
     "longest_run": pa.int32(),  # of those, without a gap
     "identity": pa.float64(),  # matches over aligned and gapped columns; null without an MD tag
 }
+# What an aligner yields: a sample's ID, some of its alignments, and their SAM text.
+Batches = Generator[tuple[str, pa.Table, bytes], None, None]
 PAIRED = 0x1
 UNMAPPED = 0x4
-_NOT_PRIMARY = 0x100 | 0x800
+SECOND_MATE = 0x80
+SECONDARY = 0x100
+SUPPLEMENTARY = 0x800
 _FIELDS = "QNAME FLAG RNAME POS MAPQ CIGAR RNEXT PNEXT TLEN SEQ QUAL tags".split()
 
 
@@ -44,14 +48,23 @@ def parse_sam(text: bytes) -> pa.Table:
 
     Unmapped records are kept. Headers, and secondary and supplementary records, are dropped.
     """
+    return parse_records(record_lines(text), dropped_flags=SECONDARY | SUPPLEMENTARY)
+
+
+def record_lines(text: bytes) -> pa.Array:
+    """Split SAM text into its lines, without the header's."""
     decoded = pa.array([text.decode("utf-8-sig", "backslashreplace").replace("\r", "\n")])
     lines = pc.ascii_trim_whitespace(pc.split_pattern(decoded, "\n").flatten())
-    lines = lines.filter(pc.match_substring_regex(lines, "^[^@]"))
+    return lines.filter(pc.match_substring_regex(lines, "^[^@]"))
+
+
+def parse_records(lines: pa.Array, dropped_flags: int) -> pa.Table:
+    """Parse records as `parse_sam` does, leaving out those with any of `dropped_flags`."""
     lines = pc.binary_join_element_wise(lines, "", "\t")  # so that each has a field for tags
     fields = pc.split_pattern(lines, "\t", max_splits=len(_FIELDS) - 1)
     try:
         flags = pc.list_element(fields, _FIELDS.index("FLAG")).cast(pa.int32())
-        fields = pc.filter(fields, flags.to_numpy() & _NOT_PRIMARY == 0)
+        fields = pc.filter(fields, flags.to_numpy() & dropped_flags == 0)
         read, flag, reference, position, mapq, cigar, bases, tags = (
             pc.list_element(fields, _FIELDS.index(name))
             for name in ("QNAME", "FLAG", "RNAME", "POS", "MAPQ", "CIGAR", "SEQ", "tags")

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError, caution, first_few
 from q2_parannot.profiling.alignment.hits import ReadHits
+from q2_parannot.profiling.alignment.options import MINIMAP2
 from q2_parannot.profiling.counting import Filters, SampleCounts, count_reads, rows_in
 from q2_parannot.profiling.profiles import (
     UNCLASSIFIED,
@@ -82,9 +83,14 @@ def profile_markers(
     They hold every rank, and the reads on each marker.
 
     Raises:
-        InputError: Mates were aligned together, no hit is on a marker of this database, or the
-            filters leave no read.
+        InputError: The hits are minimap2's, mates were aligned together, no hit is on a marker of
+            this database, or the filters leave no read.
     """
+    if hits.aligner == MINIMAP2:
+        raise InputError(
+            "These reads were aligned with minimap2, and MetaPhlAn's markers and cutoffs are made "
+            "for Bowtie2. Run profile-markers, or align-reads with Bowtie2."
+        )
     if hits.aligned_as_pairs:
         raise InputError(
             "These mates were aligned together, which changes their mapping qualities; MetaPhlAn "

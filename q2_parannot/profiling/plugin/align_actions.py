@@ -1,14 +1,15 @@
 """The actions that index and align. Each docstring is the help that users see."""
 
+import logging
 from dataclasses import asdict
 from functools import partial
 
 from q2_parannot.framework.formats import NewFolders, written
 from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
 from q2_parannot.profiling.alignment.align import align_chunk, check_options
-from q2_parannot.profiling.alignment.bowtie2 import AlignOptions, bowtie2_version
 from q2_parannot.profiling.alignment.hits import gather_hits
-from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.alignment.index import IndexSource, aligner_version, build_index
+from q2_parannot.profiling.alignment.options import ALIGNERS, BOWTIE2, AlignOptions
 from q2_parannot.profiling.reads.read_sets import ReadSets
 from q2_parannot.profiling.reads.split import split_reads
 
@@ -21,14 +22,17 @@ from .formats import (
 
 CHUNK_SIZE = 2_000_000
 
+logger = logging.getLogger(__name__)
+
 
 def build_read_index(
-    reference: IndexSource, large_index: bool = False, threads: int = 1
+    reference: IndexSource, large_index: bool = False, threads: int = 1, aligner: str = BOWTIE2
 ) -> ParannotReadIndexDirFmt:
-    """Prepare markers or genes for aligning reads to: a Bowtie2 index, built or taken as given,
-    and a screen that spares Bowtie2 the reads that cannot align."""
+    """Prepare markers or genes for aligning reads to. For Bowtie2, that is its index, built or
+    taken as given, and a screen that spares it the reads that cannot align."""
     return written(
-        ParannotReadIndexDirFmt, lambda folder: build_index(reference, folder, large_index, threads)
+        ParannotReadIndexDirFmt,
+        lambda folder: build_index(reference, folder, large_index, threads, aligner),
     )
 
 
@@ -43,20 +47,30 @@ def align_reads(
     keep_sam: bool = False,
     chunk_size: int = CHUNK_SIZE,
     threads: int = 1,
+    aligner: str | None = None,
 ) -> Artifact:
-    """Align reads with Bowtie2, splitting big samples and grouping small ones. The alignments are
-    those of one Bowtie2 run on each sample."""
+    """Align reads with Bowtie2 or minimap2, splitting big samples and grouping small ones. The
+    alignments are those of one run on each sample."""
+    stored = index.view(ParannotReadIndexDirFmt).read()
+    aligner = aligner or stored.facts.aligner
     options = AlignOptions(
         preset=preset,
         bowtie2_options=bowtie2_options,
         as_pairs=as_pairs,
         screen=screen,
         keep_sam=keep_sam,
+        aligner=aligner,
     )
-    stored = index.view(ParannotReadIndexDirFmt).read()
-    recorded = versions("Bowtie2", bowtie2_version(), stored.facts.index.sha256)
-    check_options(options, stored)
+    recorded = versions(ALIGNERS[aligner], aligner_version(aligner), stored.facts.index.sha256)
+    if aligner == BOWTIE2:
+        check_options(options, stored)
     [chunks] = action(ctx, _split_reads)(reads=reads, chunk_size=chunk_size)
+    if aligner != stored.facts.aligner:
+        logger.warning(
+            "The index is Bowtie2's, so one for minimap2 is built from it for this run. To save "
+            "that time, give build-read-index --p-aligner minimap2."
+        )
+        [index] = action(ctx, build_read_index)(reference=index, threads=threads, aligner=aligner)
     settings = {"index": index, **asdict(options), "threads": threads, "versions": recorded}
     parts = scatter(ctx, _align_chunk, ({"chunk": chunk, **settings} for chunk in chunks.values()))
     [hits] = action(ctx, _gather_read_hits)(parts=parts)
@@ -81,6 +95,7 @@ def _align_chunk(
     keep_sam: bool,
     threads: int,
     versions: str,
+    aligner: str,
     bowtie2_options: str | None = None,
 ) -> ParannotReadChunkHitsDirFmt:
     """Align one chunk of reads."""
@@ -90,6 +105,7 @@ def _align_chunk(
         as_pairs=as_pairs,
         screen=screen,
         keep_sam=keep_sam,
+        aligner=aligner,
     )
     return written(
         ParannotReadChunkHitsDirFmt,

@@ -33,7 +33,7 @@ class GeneCatalogDirFmt(StoredFormat[Catalog]):
 
 
 class ParannotReadIndexDirFmt(StoredFormat[ReadIndex]):
-    """A Bowtie2 index with its seed screen."""
+    """An index for Bowtie2, with its seed screen, or for minimap2."""
 
     STORED = ReadIndex
 

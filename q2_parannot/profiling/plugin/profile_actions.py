@@ -40,6 +40,7 @@ def profile_genes(
     as_pairs: bool = True,
     chunk_size: int = CHUNK_SIZE,
     threads: int = 1,
+    aligner: str | None = None,
 ) -> tuple[Artifact, ...]:
     """Align reads to a gene catalogue, and count them by gene and by species, as SOAPMetaS's comg
     does. The unit is the read: each mate of a pair counts as one."""
@@ -53,6 +54,7 @@ def profile_genes(
         as_pairs=as_pairs,
         chunk_size=chunk_size,
         threads=threads,
+        aligner=aligner,
     )
     *tables, stats = action(ctx, profile_gene_hits)(
         hits=hits,
@@ -125,9 +127,9 @@ def profile_markers(
         estimate_unclassified=estimate_unclassified,
     )
     marker_profile.check_request(database, settings, rank)
-    index.view(ParannotReadIndexDirFmt).read().check_matches(
-        database.markers, "marker database", allow_extras=True
-    )
+    stored = index.view(ParannotReadIndexDirFmt).read()
+    stored.check_suits_bowtie2()
+    stored.check_matches(database.markers, "marker database", allow_extras=True)
     [hits] = action(ctx, align_reads)(
         reads=reads,
         index=index,

@@ -21,7 +21,7 @@ from q2_parannot.framework.registration import (
     register_action,
     register_stored_types,
 )
-from q2_parannot.profiling.alignment.bowtie2 import PRESETS
+from q2_parannot.profiling.alignment.options import ALIGNERS, PRESETS
 from q2_parannot.profiling.markers.profile import RANKS
 from q2_parannot.profiling.markers.statistics import STATISTICS
 from q2_parannot.profiling.markers.tree import KINGDOMS
@@ -51,14 +51,24 @@ BOWTIE2 = {
         "More Bowtie2 options, such as '-X 800'. Those that change input or output are refused.",
     ),
 }
+ALIGNER = {
+    "aligner": Field(
+        Str % Choices(*ALIGNERS),
+        "minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, and "
+        "cannot be used for markers. Unless given: Bowtie2, or minimap2 if the index is its own.",
+    )
+}
 AS_PAIRS = {
     "as_pairs": Field(Bool, "Align mates together. If not, each is aligned as a single read.")
 }
 ALIGNING = {
+    **ALIGNER,
     **BOWTIE2,
     **AS_PAIRS,
     "screen": Field(
-        Bool, "Skip reads that share no seed with the reference. This never changes an alignment."
+        Bool,
+        "Spare Bowtie2 the reads that share no seed with the reference. This never changes an "
+        "alignment.",
     ),
     "keep_sam": Field(
         Bool, "Also store each sample's aligned records as SAM text, without a header."
@@ -157,15 +167,19 @@ def _register_alignment(plugin: Plugin) -> None:
         "Index markers or genes",
         inputs={
             "reference": Field(
-                FeatureData[Sequence] | Bowtie2Index, "The sequences, or a Bowtie2 index of them."
+                FeatureData[Sequence] | Bowtie2Index | formats.ParannotReadIndex,
+                "The sequences, or a Bowtie2 index of them.",
             )
         },
         parameters={
-            "large_index": Field(Bool, "Build a large index even if a small one would do."),
+            "large_index": Field(Bool, "Build Bowtie2's large index even if a small one would do."),
             "threads": THREADS,
+            "aligner": ALIGNER["aligner"]._replace(
+                help="The program to index for. Markers need Bowtie2."
+            ),
         },
         outputs={"index": Field(formats.ParannotReadIndex, "The index.")},
-        citations=("langmead2012",),
+        citations=("langmead2012", "li2018"),
         examples=(examples.align_single_reads,),
     )
     register_action(
@@ -175,7 +189,7 @@ def _register_alignment(plugin: Plugin) -> None:
         inputs={"reads": READS, "index": INDEX},
         parameters={**ALIGNING, **RUNNING},
         outputs={"hits": HITS},
-        citations=("langmead2012",),
+        citations=("langmead2012", "li2018"),
         examples=(examples.align_single_reads,),
     )
     register_action(
@@ -210,9 +224,9 @@ def _register_profiling(plugin: Plugin) -> None:
         profile_actions.profile_genes,
         "Profile reads against a gene catalogue",
         inputs={"reads": READS, "index": INDEX, "catalog": CATALOG},
-        parameters={**GENE_FILTERS, **BOWTIE2, **AS_PAIRS, **RUNNING},
+        parameters={**GENE_FILTERS, **BOWTIE2, **AS_PAIRS, **RUNNING, **ALIGNER},
         outputs={**GENE_TABLES, "hits": HITS, "stats": STATS},
-        citations=("langmead2012",),
+        citations=("langmead2012", "li2018"),
         examples=(examples.count_genes_then_more_strictly,),
     )
     register_action(

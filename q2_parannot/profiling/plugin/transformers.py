@@ -31,6 +31,7 @@ from .formats import (
     ParannotMetaphlanTable,
     ParannotProfileStatsDirFmt,
     ParannotReadHitsDirFmt,
+    ParannotReadIndexDirFmt,
     SoapMetaSAbundance,
     SoapMetaSFastqList,
     SoapMetaSSamList,
@@ -83,6 +84,13 @@ def fasta_to_index_source(fasta: DNAFASTAFormat) -> IndexSource:
 @transformer
 def bowtie2_index_to_index_source(index: Bowtie2IndexDirFmt) -> IndexSource:
     return IndexSource(location(index))
+
+
+@transformer
+def read_index_to_index_source(index: ParannotReadIndexDirFmt) -> IndexSource:
+    stored = index.read()
+    stored.check_suits_bowtie2()
+    return IndexSource(stored.folder)
 
 
 @transformer

@@ -47,14 +47,18 @@ class Block:
             pa.large_binary(), len(self), [None, offsets, pa.py_buffer(self.text)]
         )
 
+    def lines(self, number: int) -> pa.Array:
+        """Take one line of each record, with its newline. The header is number 0."""
+        offsets = pa.py_buffer(np.concatenate([[0], self.line_ends.ravel()]))
+        lines = pa.Array.from_buffers(
+            pa.large_binary(), 4 * len(self), [None, offsets, pa.py_buffer(self.text)]
+        )
+        return lines[number::4]
+
     @property
     def names(self) -> pa.Array:
         """Each record's header up to its first white space, with its "@"."""
-        offsets = pa.py_buffer(np.concatenate([[0], self.line_ends.ravel()]))
-        lines = pa.Array.from_buffers(
-            pa.large_string(), 4 * len(self), [None, offsets, pa.py_buffer(self.text)]
-        )
-        words = pc.ascii_split_whitespace(lines[::4], max_splits=1)
+        words = pc.ascii_split_whitespace(self.lines(0).view(pa.large_string()), max_splits=1)
         return pc.list_element(words, 0).view(pa.large_binary())
 
     def with_upper_case_bases(self) -> bytes:
@@ -154,9 +158,13 @@ def check_mates(mates: list[Block], paths: tuple[Path, ...], done: int) -> None:
 def interleaved(mates: list[Block], chosen: np.ndarray) -> bytes:
     """Join the records that the mask `chosen` marks into FASTQ text, each followed by its mate."""
     rows = np.flatnonzero(chosen)[:, None] + len(chosen) * np.arange(len(mates))
-    taken = pa.concat_arrays([block.records for block in mates]).take(rows.ravel())
-    _nulls, _offsets, text = taken.buffers()
-    size = pc.sum(pc.binary_length(taken), min_count=0).as_py()
+    return joined(pa.concat_arrays([block.records for block in mates]).take(rows.ravel()))
+
+
+def joined(values: pa.Array) -> bytes:
+    """Join the values of a binary array that is not a slice of another."""
+    _nulls, _offsets, text = values.buffers()
+    size = pc.sum(pc.binary_length(values), min_count=0).as_py()
     return text.to_pybytes()[:size]
 
 

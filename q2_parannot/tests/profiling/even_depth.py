@@ -14,28 +14,38 @@ from .support import align
 FLANK = 700
 
 
-def relative_depths(gene_lengths, read_lengths, paired, folder, errors=0.01, **options):
+def relative_depths(
+    gene_lengths, read_lengths, paired, folder, errors=0.01, in_operons=(), **options
+):
     """Each gene's estimated depth, and its reads per base, over the truth. A read starts at every
-    base, with its length drawn from `read_lengths`."""
+    base, with its length drawn from `read_lengths`. The genes whose numbers are `in_operons` have
+    another gene of the catalogue touching each end. `errors` is a rate, or one for each gene."""
     rng, letters = np.random.default_rng(0), np.array(list("ACGT"))
-    genes, mates = {}, ([], [])
+    genes, neighbours, mates = {}, {}, ([], [])
+    rates = np.broadcast_to(errors, len(gene_lengths))
     for number, length in enumerate(gene_lengths):
         genome = rng.integers(4, size=length + 2 * FLANK)
-        genes[f"{number:03}"] = "".join(letters[genome[FLANK:-FLANK]])
+        text = "".join(letters[genome])
+        genes[f"{number:03}"] = text[FLANK:-FLANK]
+        if number in in_operons:
+            neighbours |= {f"before{number}": text[400:FLANK], f"after{number}": text[-FLANK:-400]}
         for start in range(len(genome) - 400):
             fragment = genome[start : start + rng.integers(300, 400)]
             for reads, bases in zip(mates, (fragment, 3 - fragment[::-1]), strict=True):
                 bases = bases[: rng.choice(read_lengths)]
-                changed = (bases + (rng.random(len(bases)) < errors)) % 4
+                changed = (bases + (rng.random(len(bases)) < rates[number])) % 4
                 reads.append((f"r{len(reads)}", "".join(letters[changed])))
     files = tuple(write_fasta(new_folder(folder) / "reads.fa", r) for r in mates[: 1 + paired])
-    fasta = write_fasta(new_folder(folder) / "genes.fna", genes.items())
-    index = build_index(IndexSource(fasta), new_folder(folder))
-    rows = [(name, len(bases), "s__a") for name, bases in genes.items()]
+    fasta = write_fasta(new_folder(folder) / "genes.fna", (genes | neighbours).items())
+    aligner = options.get("aligner", "bowtie2")
+    index = build_index(IndexSource(fasta), new_folder(folder), aligner=aligner)
+    rows = [(name, len(bases), "s__a") for name, bases in (genes | neighbours).items()]
     catalog = write_catalog(new_folder(folder), rows, fasta, None)
     hits = align({"s": files}, index, folder, **options)
     counts = profile_genes(hits, catalog, Filters(), new_folder(folder)).table("gene", "reads")
-    depths = gene_depths(counts, hits, catalog, Filters())
-    found = np.zeros((2, len(genes)))
-    found[:, list(map(int, counts.features))] = [t.values.toarray()[:, 0] for t in (depths, counts)]
-    return found[0] / len(files), found[1] / len(files) / gene_lengths
+    depths, reads = (
+        np.array([values.get(name, 0) for name in genes]) / len(files)
+        for table in (gene_depths(counts, hits, catalog, Filters()), counts)
+        for values in [dict(zip(table.features, table.values.toarray()[:, 0], strict=True))]
+    )
+    return depths, reads / gene_lengths

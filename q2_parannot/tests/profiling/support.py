@@ -3,8 +3,8 @@
 import pandas as pd
 
 from q2_parannot.profiling.alignment.align import HITS_FILE, align_chunk
-from q2_parannot.profiling.alignment.bowtie2 import AlignOptions
 from q2_parannot.profiling.alignment.hits import gather_hits
+from q2_parannot.profiling.alignment.options import AlignOptions
 from q2_parannot.profiling.alignment.sam_list import import_sam_list
 from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
 from q2_parannot.profiling.reads.split import split_reads
@@ -15,11 +15,11 @@ def real_reads(shotgun, *names):
     return {name: tuple(sorted(shotgun.glob(f"reads/{name}*"))) for name in names}
 
 
-def align(files_of, index, folder, chunk_size=1_000_000, **options):
+def align(files_of, index, folder, chunk_size=1_000_000, threads=1, **options):
     samples = ReadSets(ReadSet(name, [files]) for name, files in sorted(files_of.items()))
     chunks = split_reads(samples, chunk_size, lambda: new_folder(folder))
     settings = AlignOptions(**options)
-    parts = [align_chunk(chunk, index, settings, new_folder(folder)) for chunk in chunks]
+    parts = [align_chunk(chunk, index, settings, new_folder(folder), threads) for chunk in chunks]
     return gather_hits(parts, new_folder(folder))
 
 

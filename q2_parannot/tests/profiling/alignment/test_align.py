@@ -5,8 +5,8 @@ import pytest
 from q2_parannot.errors import InputError, ProgramError
 from q2_parannot.profiling import example_data
 from q2_parannot.profiling.alignment.align import check_options
-from q2_parannot.profiling.alignment.bowtie2 import PRESETS, AlignOptions
 from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.alignment.options import PRESETS, AlignOptions
 from q2_parannot.profiling.catalog import import_catalog
 from q2_parannot.tests.profiling.support import align, alignments, real_reads
 from q2_parannot.tests.support import gunzipped_lines, new_folder, run
