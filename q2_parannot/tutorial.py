@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .blast import example_data as blast
+from .functions import example_community as community
 from .functions import example_data as functions
 from .ko import example_data as ko
 from .profiling import example_data as profiling
@@ -20,6 +21,7 @@ def write_inputs(folder: Path) -> None:
         "markers": [profiling.write_example_markers, profiling.write_example_genes],
         "reads": [profiling.write_example_reads],
         "catalogue": [functions.write_example_genes, functions.write_example_reads],
+        "study": [community.write_study],
     }
     for name, own in writers.items():
         (folder / name).mkdir(parents=True)

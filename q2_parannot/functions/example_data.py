@@ -10,7 +10,8 @@ from q2_parannot.lazy import plan7
 
 # The standard code, for codons in the order TTT, TTC, TTA and so on.
 _CODE = "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
-_CODON = dict(zip(_CODE, map("".join, product("TCAG", repeat=3)), strict=True))
+AMINO_ACID_OF = dict(zip(map("".join, product("TCAG", repeat=3)), _CODE, strict=True))
+_CODON = {letter: codon for codon, letter in AMINO_ACID_OF.items()}
 _DEPTHS = {"KR": 3, "LuxC": 1}
 
 

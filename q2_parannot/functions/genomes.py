@@ -8,7 +8,7 @@ from scipy import sparse
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
 
-from .ko_tables import by_ko
+from .ko_tables import by_family
 
 
 def quantify_genomes(copies: Abundances, genomes: Abundances) -> tuple[Abundances, Abundances]:
@@ -21,7 +21,7 @@ def quantify_genomes(copies: Abundances, genomes: Abundances) -> tuple[Abundance
     Returns:
         The KOs of each sample, and the same divided into features named "KO|genome".
     """
-    (copies, _), genomes = by_ko(copies), genomes.observed()
+    copies, genomes = by_family(copies), genomes.observed()
     content = copies.values[:, _columns_of(genomes.features, copies.samples)]
     totals = Abundances(copies.features, genomes.samples, content @ genomes.values)
     pairs = content.tocoo()

@@ -24,8 +24,8 @@ class Assessable(NamedTuple):
     stamp: str
 
 
-def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
-    """Give a table one row for each KO, and word any caution about it.
+def by_family(table: Abundances) -> Abundances:
+    """Give a table one row for each KO, or other family.
 
     "ko:k00001" and "K00001: adh" are K00001. A row of several KOs is split evenly among them. Rows
     such as "K00001|taxon" count only if the table lacks their total. Other tools' rows for what has
@@ -39,7 +39,14 @@ def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
         for name in names
         if not (stratum and names in totals) and name.lower() not in _REMAINDERS
     ]
-    names = {name for _, name in links} - {UNANNOTATED}
+    rows = np.array([row for row, _ in links], int)
+    return regroup(table, rows, [name for _, name in links], split=True, whole=False)
+
+
+def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
+    """Regroup a table `by_family` for KEGG's definitions, and word any caution about it."""
+    kos = by_family(table)
+    names = set(kos.features) - {UNANNOTATED}
     others = sorted(name for name in names if not re.fullmatch(r"K\d{5}", name))
     if others and len(others) == len(names):
         raise InputError(
@@ -51,8 +58,6 @@ def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
             f"These features have a KO after other text: {first_few(hidden, 3)}. Start each name "
             "with its KO."
         )
-    rows = np.array([row for row, _ in links], int)
-    kos = regroup(table, rows, [name for _, name in links], split=True, whole=False)
     message = f"These features are not KOs, and match nothing: {first_few(others)}."
     return kos, [caution(message)] if others else []
 

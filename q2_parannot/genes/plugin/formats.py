@@ -1,5 +1,6 @@
 """The semantic types of gene calling and of catalogues, and their formats."""
 
+from q2_types import genome_data
 from q2_types.feature_data import FeatureData
 from q2_types.feature_data_mag import MAG, Contig
 from q2_types.per_sample_sequences import Contigs, MAGs
@@ -12,6 +13,9 @@ from q2_parannot.genes.calling import ChunkGenes
 from q2_parannot.genes.catalog import CatalogMembers
 
 ASSEMBLIES = SampleData[Contigs | MAGs] | FeatureData[MAG | Contig]
+HAS_GENOME_SEQUENCES = hasattr(genome_data, "DNASequence")  # from q2-types 2024.10
+if HAS_GENOME_SEQUENCES:
+    ASSEMBLIES |= genome_data.GenomeData[genome_data.DNASequence]
 
 GeneCatalogMembers = SemanticType("GeneCatalogMembers")
 ParannotContigChunk = SemanticType("ParannotContigChunk")

@@ -35,7 +35,7 @@ CALLING = {
     "mode": Field(
         Str % Choices(MODES),
         "'meta' uses Prodigal's ready-made models, for mixed contigs. 'single' trains on each "
-        "sample as one genome. 'auto' is 'meta' for contigs and 'single' for MAGs.",
+        "sample as one genome. 'auto' is 'meta' for contigs and 'single' for genomes.",
     ),
     "genetic_code": GENETIC_CODE,
     "chunk_bases": Field(

@@ -1,8 +1,10 @@
 """Views of q2-types' contigs and genomes, and of a catalogue's members."""
 
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
+from q2_types import genome_data
 from q2_types.feature_data_mag import MAGSequencesDirFmt
 from q2_types.per_sample_sequences import ContigSequencesDirFmt, MultiMAGSequencesDirFmt
 
@@ -13,7 +15,7 @@ from q2_parannot.framework.registration import Transformers
 from q2_parannot.genes.assemblies import Assemblies, Assembly
 from q2_parannot.genes.catalog import MEMBERS_FILE
 
-from .formats import GeneCatalogMembersDirFmt
+from .formats import HAS_GENOME_SEQUENCES, GeneCatalogMembersDirFmt
 
 transformer = Transformers()
 
@@ -28,12 +30,23 @@ def contigs_to_assemblies(contigs: ContigSequencesDirFmt) -> Assemblies:
 
 @transformer
 def mags_to_assemblies(mags: MAGSequencesDirFmt) -> Assemblies:
-    return Assemblies(Assembly(*named, is_genome=True) for named in named_files(location(mags)))
+    return _genomes_in(location(mags))
 
 
 @transformer
 def mags_of_samples_to_assemblies(mags: MultiMAGSequencesDirFmt) -> Assemblies:
-    return Assemblies(Assembly(*named, is_genome=True) for named in named_files(location(mags)))
+    return _genomes_in(location(mags))
+
+
+if HAS_GENOME_SEQUENCES:
+
+    @transformer
+    def genomes_to_assemblies(genomes: genome_data.GenomeSequencesDirectoryFormat) -> Assemblies:
+        return _genomes_in(location(genomes))
+
+
+def _genomes_in(folder: Path) -> Assemblies:
+    return Assemblies(Assembly(*named, is_genome=True) for named in named_files(folder))
 
 
 @transformer

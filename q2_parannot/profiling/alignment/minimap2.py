@@ -7,6 +7,7 @@ samples apart, so that one process serves a whole chunk, and loads the index onc
 
 import shutil
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -117,12 +118,8 @@ def _write_reads(chunk: ReadChunk, as_pairs: bool, file: IO[bytes]) -> list[int]
                 headers = [_headers(serials, mates[0])] * len(mates)
             else:
                 headers = [_headers(serials + n, block) for n, block in enumerate(mates)]
-            columns = [
-                column
-                for header, block in zip(headers, mates, strict=True)
-                for column in (header, *(block.lines(n) for n in (1, 2, 3)))
-            ]
-            file.write(joined(_concatenated(*columns)))
+            records = zip(headers, map(_bodies, mates), strict=True)
+            file.write(joined(_concatenated(*chain.from_iterable(records))))
             done += step * len(serials)
         ends.append(done)
     return ends
@@ -131,6 +128,12 @@ def _write_reads(chunk: ReadChunk, as_pairs: bool, file: IO[bytes]) -> list[int]
 def _headers(serials: np.ndarray, block: Block) -> pa.Array:
     numbers = pa.array(serials).cast(pa.large_string()).view(pa.large_binary())
     return _concatenated(b"@", numbers, b"_", pc.binary_slice(block.names, 1, 2**31), b"\n")
+
+
+def _bodies(block: Block) -> pa.Array:
+    """Take each record's other three lines. An empty read gets an N, as it would crash minimap2."""
+    bodies = _concatenated(block.lines(1), b"+\n", block.lines(3))
+    return pc.if_else(block.lengths == 0, b"N\n+\n!\n", bodies)
 
 
 def _concatenated(*parts: pa.Array | bytes) -> pa.Array:

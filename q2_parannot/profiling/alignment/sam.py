@@ -69,7 +69,10 @@ def parse_records(lines: pa.Array, dropped_flags: int) -> pa.Table:
             pc.list_element(fields, _FIELDS.index(name))
             for name in ("QNAME", "FLAG", "RNAME", "POS", "MAPQ", "CIGAR", "SEQ", "tags")
         )
-        read_length, aligned, longest, columns = _measure_cigars(cigar)
+        cigars = cigar.dictionary_encode()  # few are distinct
+        read_length, aligned, longest, columns = (
+            values[cigars.indices.to_numpy()] for values in _measure_cigars(cigars.dictionary)
+        )
         matches = _sum_numbers(_tag(tags, "MD"))
         table = {
             "read": read,

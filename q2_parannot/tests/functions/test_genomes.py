@@ -26,3 +26,8 @@ def test_genomes_without_any_ko_give_empty_tables():
 def test_a_genome_that_cannot_be_told_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         quantify_genomes(table_of(COPIES), table_of({"gut": {"a": 1, name: 1}}))
+
+
+def test_custom_profiles_are_weighed_as_kos_are():
+    totals, _ = quantify_genomes(table_of({"a": {"LuxC": 2}}), table_of({"gut": {"a": 3}}))
+    assert as_dict(totals) == {"gut": {"LuxC": 6}}

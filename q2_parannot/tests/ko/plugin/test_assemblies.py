@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact
 
+from q2_parannot.genes.plugin.formats import HAS_GENOME_SEQUENCES
 from q2_parannot.tests.genes.support import example_contigs
 from q2_parannot.tests.support import write_fasta
 
@@ -15,6 +16,13 @@ MAG = "3b72d1a7-ddb0-4dc7-ac36-080ceda04aaa"
     "semantic_type, file, sample_id",
     [
         ("SampleData[Contigs]", "my_contigs.1_contigs.fa", "my_contigs.1"),
+        ("FeatureData[Contig]", "pooled_contigs.fa", "pooled"),
+        pytest.param(
+            "GenomeData[DNASequence]",
+            "GCF_1.2.fasta",
+            "GCF_1.2",
+            marks=pytest.mark.skipif(not HAS_GENOME_SEQUENCES, reason="needs q2-types 2024.10"),
+        ),
         ("FeatureData[MAG]", f"{MAG}.fasta", MAG),
         ("SampleData[MAGs]", f"gut/{MAG}.fa", f"gut/{MAG}"),
     ],

@@ -1,10 +1,15 @@
 """The profiling pipelines, through QIIME 2."""
 
+import re
+from functools import partial
+from zipfile import ZipFile
+
 import pandas as pd
 import pytest
 from qiime2 import Artifact, Metadata
 from qiime2.sdk import PluginManager
 
+from q2_parannot.errors import InputError
 from q2_parannot.profiling import example_data
 from q2_parannot.tests.profiling.support import table_rows
 from q2_parannot.tests.support import executor, new_folder, qiime
@@ -90,3 +95,31 @@ def test_paired_reads_on_genes_and_their_export(actions, inputs, tmp_path):
         output_format="SoapMetaSAbundance",
     )
     assert table_rows(tmp_path / "out/gut.species.abundance")[0][:2] == ["s__G_alpha", "240"]
+
+
+def test_minimap2_is_for_genes_and_not_for_markers(actions, inputs, db, tmp_path):
+    source = example_data.write_example_catalog(new_folder(tmp_path))
+    catalog = Artifact.import_data("GeneCatalog", str(source), "CatalogFolder")
+    reads, [own] = inputs["reads"], actions["build_read_index"](inputs["index"], aligner="minimap2")
+    by_index = actions["profile_genes"](reads, own, catalog)
+    with executor("threads", tmp_path) as call:
+        by_name = call(
+            actions["profile_genes"], **inputs, catalog=catalog, aligner="minimap2", chunk_size=70
+        )
+    assert by_index.species_counts.view(pd.DataFrame).loc["gut"].tolist() == [120, 40]
+    assert by_name.hits.view(pd.DataFrame).equals(by_index.hits.view(pd.DataFrame))
+
+    with ZipFile(by_name.hits.save(str(tmp_path / "hits"))) as archive:
+        steps = " ".join(archive.read(n).decode() for n in archive.namelist() if "action.y" in n)
+    assert re.search(r"minimap2\s+2\.\d+\S*;\s+reference\s+SHA-256", steps)
+    assert steps.count("action: build_read_index") == 2  # Bowtie2's, and one for all three chunks
+
+    with pytest.raises(InputError, match="aligned with minimap2"):
+        actions["profile_marker_hits"](by_index.hits, db)
+    for refused in (
+        partial(actions["profile_markers"], reads, own, db),
+        partial(actions["align_reads"], reads, own, aligner="bowtie2"),
+        partial(actions["build_read_index"], own),
+    ):
+        with pytest.raises(InputError, match="built for minimap2"):
+            refused()
