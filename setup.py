@@ -22,6 +22,6 @@ def kernel(module: str) -> Extension:
 setup(
     ext_modules=[
         kernel("q2_parannot.ko.search.kernel._kernel"),
-        kernel("q2_parannot.profiling.alignment.screen._kmers"),
+        kernel("q2_parannot.profiling.alignment.screen._screen"),
     ]
 )

@@ -1,7 +1,7 @@
 """Step 2: align one chunk of reads."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -22,11 +22,11 @@ from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
 from . import minimap2
-from .bowtie2 import PACKAGE, run_bowtie2
+from .bowtie2 import PACKAGE, release_of, run_bowtie2
 from .index import PREFIX, IndexIdentity, ReadIndex, aligner_version, link_into
 from .options import BOWTIE2, MINIMAP2, AlignOptions
 from .sam import ALIGNMENT_COLUMNS, Batches, mapped_only, parse_sam, whole_lines
-from .screen import Screen
+from .screen.rules import screen_rules
 
 HITS_FILE = "hits.parquet"
 HITS_SCHEMA = pa.schema({"sample_id": pa.string(), **ALIGNMENT_COLUMNS})
@@ -71,16 +71,12 @@ class ChunkAlignments(StoredFolder[ChunkAlignmentsFacts]):
 
 
 def check_options(options: AlignOptions, index: ReadIndex) -> None:
-    """Let Bowtie2 object now, on no reads, rather than in every task."""
+    """Let Bowtie2 object now, rather than in every task."""
     index.check_suits_bowtie2()
-    with scratch_folder() as scratch:
-        link_into(scratch, index.folder)
-        (scratch / "none.fastq").touch()
-        files = ["--mm", "--no-hd", "-x", PREFIX, "-U", "none.fastq"]
-        try:
-            run_bowtie2("bowtie2", *options.arguments(), *files, cwd=scratch)
-        except ProgramError as error:
-            raise InputError(f"Bowtie2 refuses these options. {error}") from error
+    try:  # it checks its options first, and so never loads the index
+        run_bowtie2("bowtie2", *options.arguments(), "--version", cwd=Path("/"))
+    except ProgramError as error:
+        raise InputError(f"Bowtie2 refuses these options. {error}") from error
 
 
 def align_chunk(
@@ -91,13 +87,13 @@ def align_chunk(
     Unaligned reads get no row. With `options.keep_sam`, the aligner's records are also kept, in a
     compressed file for each sample. `threads` of 0 means one for each available CPU.
     """
-    threads = threads or available_cpus()
+    threads, version = threads or available_cpus(), aligner_version(options.aligner)
 
     def alignments(scratch: Path) -> Iterator[pa.Table]:
         if options.aligner == MINIMAP2:
             batches = minimap2.align_pieces(chunk, index.folder, options, scratch, threads)
         else:
-            batches = _with_bowtie2(chunk, index, options, scratch, threads)
+            batches = _with_bowtie2(chunk, index, options, scratch, threads, version)
         with closing(batches):  # so that a failure here ends the aligner at once
             for sample_id, table, text in batches:
                 if options.keep_sam:
@@ -107,7 +103,7 @@ def align_chunk(
 
     with scratch_folder() as scratch:
         write_parquet(folder / HITS_FILE, HITS_SCHEMA, alignments(scratch))
-    alignment = AlignmentFacts(options, aligner_version(options.aligner), index.facts.index)
+    alignment = AlignmentFacts(options, version, index.facts.index)
     facts = ChunkAlignmentsFacts(chunk.facts.number, chunk.facts.chunks, alignment, chunk.pieces)
     return ChunkAlignments.finish(folder, facts)
 
@@ -123,15 +119,22 @@ def with_sample(alignments: pa.Table, sample_id: str) -> pa.Table:
 
 
 def _with_bowtie2(
-    chunk: ReadChunk, index: ReadIndex, options: AlignOptions, scratch: Path, threads: int
+    chunk: ReadChunk,
+    index: ReadIndex,
+    options: AlignOptions,
+    scratch: Path,
+    threads: int,
+    version: str,
 ) -> Batches:
     """Run Bowtie2 on each piece of a chunk."""
-    screen = index.screen if options.may_screen else None
+    table = index.screen if options.screen else None
     link_into(scratch, index.folder)
     for piece in chunk.pieces:
+        paired = options.as_pairs and len(piece.files) == 2
+        rules = screen_rules(options, paired, release_of(version))
+        screen = partial(table.passes, rules=rules) if table and rules else None
         if not _write_reads(chunk.blocks(piece), screen, scratch / "reads.fastq"):
             continue
-        paired = options.as_pairs and len(piece.files) == 2
         command = [
             *("bowtie2", *options.arguments()),
             *("--threads", threads, "--reorder"),
@@ -144,11 +147,13 @@ def _with_bowtie2(
                 yield piece.sample_id, mapped_only(parse_sam(text)), text
 
 
-def _write_reads(blocks: Iterator[list[Block]], screen: Screen | None, path: Path) -> bool:
+def _write_reads(
+    blocks: Iterator[list[Block]], screen: Callable[[list[Block]], np.ndarray] | None, path: Path
+) -> bool:
     """Write the reads that may align, mates interleaved, and say whether there are any."""
     with path.open("wb") as file:
         for mates in blocks:
-            chosen = screen.passes(mates) if screen else np.ones(len(mates[0]), bool)
+            chosen = screen(mates) if screen else np.ones(len(mates[0]), bool)
             if chosen.mean() > _STEP_ASIDE_ABOVE and len(chosen) > 1000:
                 screen = None
             file.write(interleaved(mates, chosen))

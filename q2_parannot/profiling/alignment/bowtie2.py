@@ -1,9 +1,12 @@
 """Running Bowtie2."""
 
+import re
 from pathlib import Path
 
+from q2_parannot.errors import ProgramError
 from q2_parannot.running.programs import run_program
 
+OLDEST = "2.3.5.1"
 PACKAGE = "Bowtie2 (bowtie2 on Debian and in conda)"
 
 
@@ -13,4 +16,12 @@ def run_bowtie2(*command: object, cwd: Path) -> str:
 
 
 def bowtie2_version() -> str:
-    return run_bowtie2("bowtie2", "--version", cwd=Path("/")).partition("\n")[0].split()[-1]
+    """Ask Bowtie2 for its version, refusing one that misreads interleaved mates."""
+    version = run_bowtie2("bowtie2", "--version", cwd=Path("/")).partition("\n")[0].split()[-1]
+    if release_of(version) < release_of(OLDEST):
+        raise ProgramError(f"Bowtie2 {version} is too old. Install {OLDEST} or newer.")
+    return version
+
+
+def release_of(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))

@@ -22,14 +22,13 @@ from q2_parannot.running.threads import available_cpus
 
 from . import minimap2
 from .bowtie2 import PACKAGE, bowtie2_version, run_bowtie2
-from .index_sizes import check_sizes
+from .index_files import index_parts
 from .options import BOWTIE2, MINIMAP2
-from .screen import LARGEST_REFERENCE, Screen, write_screen
+from .screen import table as seed_table
 
 PREFIX = "index/reference"  # as programs see it from a folder prepared by `link_into`
-_PARTS = ("1", "2", "3", "4", "rev.1", "rev.2")
 _SEQUENCES_FILE = "sequences.arrow"
-_SCREEN_FILE = "screen.bits"
+VIRAL = "VDB|"  # begins the names of the viruses in MetaPhlAn 4's index
 _SCHEMA = pa.schema({"name": pa.string(), "length": pa.int64()})
 
 
@@ -53,8 +52,11 @@ class IndexFacts(Facts):
     aligner_version: str
 
 
-def _name_the_aligner(manifest: Manifest, _old: Path, _new: Path) -> None:
+def _replace_the_screen(manifest: Manifest, old: Path, new: Path) -> None:
+    """Migrate from when there was only Bowtie2, and the screen was a filter of 20-mers."""
     manifest.update(aligner=BOWTIE2, aligner_version=manifest.pop("bowtie2"))
+    if manifest["files"].pop("screen.bits", None):
+        seed_table.write_table(index_parts(old), new)
 
 
 class ReadIndex(StoredFolder[IndexFacts]):
@@ -62,18 +64,20 @@ class ReadIndex(StoredFolder[IndexFacts]):
 
     FORMAT = "read-index"
     VERSION = 2
-    MIGRATIONS = {1: _name_the_aligner}
+    MIGRATIONS = {1: _replace_the_screen}
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         if self.facts.aligner == BOWTIE2:
             # The manifest cannot show that a file was cut before it was stored.
-            _index_files(self.folder)
+            index_parts(self.folder)
 
     @property
-    def screen(self) -> Screen | None:
-        """The seed screen, or None if the reference was too big to have one."""
-        return Screen(self.folder / _SCREEN_FILE) if _SCREEN_FILE in self.file_names else None
+    def screen(self) -> seed_table.SeedTable | None:
+        """The table of seeds, or None if the reference was too big to have one."""
+        if seed_table.FILES.keys() <= set(self.file_names):
+            return seed_table.SeedTable(index_parts(self.folder), self.folder)
+        return None
 
     def check_suits_bowtie2(self) -> None:
         """Refuse an index of minimap2's, from which the sequences cannot be had back."""
@@ -130,7 +134,7 @@ def build_index(
     """Index a FASTA file, or the sequences of a Bowtie2 index, in `folder`.
 
     The sequences are listed beside the index. For Bowtie2, an existing index is copied, and there
-    is a seed screen unless the sequences exceed LARGEST_REFERENCE. `large` makes Bowtie2 build a
+    is a seed screen unless the sequences are too many for one. `large` makes Bowtie2 build a
     large index whatever the reference's size.
     """
     version, threads = aligner_version(aligner), threads or available_cpus()
@@ -153,35 +157,16 @@ def build_index(
             link_into(scratch, folder)
             options = ["--quiet", "--threads", threads, *(["--large-index"] if large else [])]
             run_bowtie2("bowtie2-build", *options, fasta.name, PREFIX, cwd=scratch)
-            _index_files(folder)  # a build can end quietly, yet incomplete
-        if aligner == BOWTIE2 and identity.letters <= LARGEST_REFERENCE:
-            write_screen(
-                folder / _SCREEN_FILE,
-                (record.sequence for record in read_fasta(fasta)),
-                identity.letters,
-            )
+            index_parts(folder)  # a build can end quietly, yet incomplete
+    if aligner == BOWTIE2 and identity.letters <= seed_table.LARGEST_REFERENCE:
+        seed_table.write_table(index_parts(folder), folder, threads)
     return ReadIndex.finish(folder, IndexFacts(identity, aligner, version))
-
-
-def _index_files(folder: Path) -> dict[str, Path]:
-    """Find the six files of the one index in a folder, by their endings, refusing a cut one."""
-    firsts = [path for path in folder.glob("*.1.bt2*") if ".rev.1." not in path.name]
-    if len(firsts) != 1:
-        raise InputError(f"{folder} must hold one Bowtie2 index, and holds {len(firsts)}.")
-    prefix, _, kind = firsts[0].name.rpartition(".1.")
-    files = {f"{part}.{kind}": folder / f"{prefix}.{part}.{kind}" for part in _PARTS}
-    if missing := [
-        path.name for path in files.values() if not (path.is_file() and path.stat().st_size)
-    ]:
-        raise InputError(f"The Bowtie2 index lacks {first_few(missing)}. Build it again.")
-    check_sizes(dict(zip(_PARTS, files.values(), strict=True)))
-    return files
 
 
 def _adopt(source: Path, folder: Path, place: Callable[[Path, Path], object]) -> None:
     """Copy or link a Bowtie2 index's files into `folder`, under our names."""
-    for ending, path in _index_files(source).items():
-        place(path.absolute(), folder / f"{Path(PREFIX).name}.{ending}")
+    for part, path in index_parts(source).items():
+        place(path.absolute(), folder / f"{Path(PREFIX).name}.{part}{path.suffix}")
 
 
 def _extract(source: Path, fasta: Path) -> None:
@@ -206,7 +191,8 @@ def _list_sequences(fasta: Path, folder: Path) -> IndexIdentity:
     table = mapped(folder / _SEQUENCES_FILE)
     if not len(table):
         raise InputError("The reference holds no sequences. Give one that has some.")
-    if repeated := repeated_values(table["name"]):
+    # MetaPhlAn's own index repeats the names of some viruses, which are no markers.
+    if repeated := [name for name in repeated_values(table["name"]) if not name.startswith(VIRAL)]:
         raise InputError(
             "Reference names must differ in their first word, and these repeat: "
             f"{first_few(repeated)}. Rename or remove the repeats."

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from q2_parannot.errors import InputError
 
-from .screen import SEED_LENGTH
-
 BOWTIE2, MINIMAP2 = "bowtie2", "minimap2"
 ALIGNERS = {BOWTIE2: "Bowtie2", MINIMAP2: "minimap2"}  # as their makers spell them
 PRESETS = tuple(
@@ -45,18 +43,9 @@ class AlignOptions:
 
     def arguments(self) -> list[str]:
         """List the preset and the further options as Bowtie2's arguments."""
-        return [f"--{self.preset}", *(word for option in self._extras() for word in option)]
+        return [f"--{self.preset}", *(word for option in self.extras() for word in option)]
 
-    @property
-    def may_screen(self) -> bool:
-        """Whether every alignment still needs an exact seed of the screen's length."""
-        values = {name: value for name, *value in self._extras()}
-        [mismatches], [length] = values.get("-N", ["0"]), values.get("-L", [str(SEED_LENGTH)])
-        return (
-            self.screen and mismatches == "0" and length.isdecimal() and int(length) >= SEED_LENGTH
-        )
-
-    def _extras(self) -> list[list[str]]:
+    def extras(self) -> list[list[str]]:
         """Split `bowtie2_options` into names, each with any value, refusing those not allowed."""
         try:
             words = iter(shlex.split(self.bowtie2_options or ""))

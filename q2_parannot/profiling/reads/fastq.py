@@ -31,11 +31,6 @@ class Block:
         return len(self.line_ends)
 
     @property
-    def sequence_spans(self) -> np.ndarray:
-        """Where each record's bases start and end in `text`."""
-        return self.line_ends[:, :2] - [0, 1]
-
-    @property
     def lengths(self) -> np.ndarray:
         return self.line_ends[:, 1] - self.line_ends[:, 0] - 1
 

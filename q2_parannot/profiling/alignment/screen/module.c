@@ -1,56 +1,96 @@
-/* The Python binding: checks arguments, then works without the GIL. See _kmers.pyi. */
+/* The Python binding: checks arguments, then works without the GIL. See _screen.pyi. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "kmers.h"
+#include "screen.h"
 
-static KmerFilter filter_in(const Py_buffer *table) {
-    return (KmerFilter){table->buf, (size_t)table->len / (BLOCK_WORDS * sizeof(uint32_t))};
+static PyObject *invalid(const char *message) {
+    PyErr_SetString(PyExc_ValueError, message);
+    return NULL;
 }
 
-static PyObject *py_add(PyObject *Py_UNUSED(module), PyObject *args) {
-    Py_buffer table;
-    const uint8_t *bases;
-    Py_ssize_t length;
-    if (!PyArg_ParseTuple(args, "w*y#", &table, &bases, &length)) return NULL;
-    KmerFilter filter = filter_in(&table);
-    Py_BEGIN_ALLOW_THREADS
-    if (filter.block_count) filter_add(filter, bases, (size_t)length);
-    Py_END_ALLOW_THREADS
-    PyBuffer_Release(&table);
-    Py_RETURN_NONE;
-}
-
-static PyObject *py_may_align(PyObject *Py_UNUSED(module), PyObject *args) {
-    Py_buffer table;
-    const uint8_t *text;
-    const int64_t (*spans)[2];
-    Py_ssize_t text_length, span_bytes;
-    if (!PyArg_ParseTuple(args, "y*y#y#", &table, &text, &text_length, &spans, &span_bytes))
+static PyObject *py_minimizers(PyObject *Py_UNUSED(module), PyObject *args) {
+    const uint8_t *bytes;
+    Py_ssize_t size, first, end;
+    unsigned long long lowest, hashes;
+    if (!PyArg_ParseTuple(args, "y#nnKK", &bytes, &size, &first, &end, &lowest, &hashes))
         return NULL;
-    KmerFilter filter = filter_in(&table);
-    Py_ssize_t count = span_bytes / (Py_ssize_t)sizeof *spans;
-    PyObject *result = PyBytes_FromStringAndSize(NULL, count);
-    if (result) {
-        char *keep = PyBytes_AsString(result);
-        Py_BEGIN_ALLOW_THREADS
-        for (Py_ssize_t r = 0; r < count; r++) {
-            int64_t start = spans[r][0], end = spans[r][1];
-            bool can_tell = filter.block_count && 0 <= start && start <= end && end <= text_length;
-            keep[r] = !can_tell || read_may_align(filter, text + start, (size_t)(end - start));
-        }
-        Py_END_ALLOW_THREADS
-    }
-    PyBuffer_Release(&table);
+    if (first < 0 || first > end || end > size) return invalid("these bytes are not there");
+    uint64_t *entries = malloc((4 * (size_t)(end - first) + 1) * sizeof *entries);
+    if (!entries) return PyErr_NoMemory();
+    size_t count;
+    Py_BEGIN_ALLOW_THREADS
+    count = list_minimizers((Reference){bytes, size}, first, end, lowest, hashes, entries);
+    Py_END_ALLOW_THREADS
+    PyObject *result = PyBytes_FromStringAndSize((char *)entries, count * sizeof *entries);
+    free(entries);
     return result;
 }
 
+/* A converter for PyArg_ParseTuple. The tuple keeps the arrays alive. */
+static int to_table(PyObject *tuple, Table *table) {
+    Py_ssize_t size, break_bytes, bucket_bytes, tag_bytes, place_bytes;
+    if (!PyArg_ParseTuple(tuple, "y#y#y#y#y#", &table->reference.bytes, &size, &table->breaks,
+                          &break_bytes, &table->first_entry, &bucket_bytes, &table->tags,
+                          &tag_bytes, &table->places, &place_bytes))
+        return false;
+    table->reference.size = size;
+    table->break_count = (size_t)break_bytes / sizeof *table->breaks;
+    const int64_t *first = table->first_entry;
+    bool whole = bucket_bytes == (BUCKETS + 1) * sizeof *first && place_bytes == 2 * tag_bytes &&
+                 first[0] == 0 && first[BUCKETS] == tag_bytes / 2;
+    bool ascending = true;
+    for (size_t b = 0; whole && b < BUCKETS; b++) ascending &= first[b] <= first[b + 1];
+    return (whole && ascending) || invalid("the table is damaged");
+}
+
+static PyObject *py_may_align(PyObject *Py_UNUSED(module), PyObject *args) {
+    Table table;
+    const Rules *rules;
+    const uint8_t *text;
+    const int64_t (*ends)[4];
+    Py_ssize_t rule_bytes, text_size, end_bytes;
+    if (!PyArg_ParseTuple(args, "O&y#y#y#", to_table, &table, &rules, &rule_bytes, &text,
+                          &text_size, &ends, &end_bytes))
+        return NULL;
+    if (rule_bytes != sizeof *rules || rules->padding > MOST_PADDING)
+        return invalid("these are not rules");
+    size_t count = (size_t)end_bytes / sizeof *ends;
+    Read *reads = malloc((count + 1) * sizeof *reads);
+    if (!reads) return PyErr_NoMemory();
+    for (size_t r = 0; r < count; r++) {
+        int64_t bases = ends[r][0], newline = ends[r][1], qualities = ends[r][2];
+        if (bases < 0 || newline <= bases || qualities < newline ||
+            qualities > text_size - (newline - bases))
+            return free(reads), invalid("a read is not in the text");
+        reads[r] = (Read){text + bases, text + qualities, (size_t)(newline - 1 - bases)};
+    }
+    PyObject *flags = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)count);
+    if (flags) {
+        Py_BEGIN_ALLOW_THREADS
+        screen_reads(&table, rules, reads, count, (bool *)PyBytes_AS_STRING(flags));
+        Py_END_ALLOW_THREADS
+    }
+    free(reads);
+    return flags;
+}
+
 static PyMethodDef methods[] = {
-    {"add", py_add, METH_VARARGS, NULL},
+    {"minimizers", py_minimizers, METH_VARARGS, NULL},
     {"may_align", py_may_align, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kmers", .m_methods = methods};
+static int add_constants(PyObject *module) {
+#define FAILS_TO_ADD(name) (PyModule_AddIntConstant(module, #name, name) < 0)
+    bool failed = FAILS_TO_ADD(SEED) || FAILS_TO_ADD(TAG_BITS) || FAILS_TO_ADD(BUCKETS) ||
+                  FAILS_TO_ADD(MOST_PLACES) || FAILS_TO_ADD(LONGEST_READ);
+    return failed ? -1 : 0;
+}
 
-PyMODINIT_FUNC PyInit__kmers(void) { return PyModuleDef_Init(&definition); }
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, add_constants}, {0, NULL}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_screen", .m_methods = methods,
+                                 .m_slots = slots};
+
+PyMODINIT_FUNC PyInit__screen(void) { return PyModuleDef_Init(&definition); }

@@ -1,4 +1,4 @@
-"""Telling from its headers whether a Bowtie2 index is whole. A cut one crashes or hangs Bowtie2.
+"""The files of a Bowtie2 index, whose headers show if it is whole. A cut one hangs Bowtie2.
 
 Each direction has a .1 file (the transform, then the sequences' names) and a .2 file (a sample of
 positions). The .3 file lists the stretches of unambiguous bases, and the .4 file packs those bases.
@@ -11,19 +11,54 @@ from math import ceil
 from pathlib import Path
 from typing import IO
 
-from q2_parannot.errors import InputError
+import numpy as np
 
+from q2_parannot.errors import InputError, first_few
+
+_PARTS = ("1", "2", "3", "4", "rev.1", "rev.2")
 _MARK = 4  # bytes of the number 1, with which a file shows its byte order
 _END_OF_NAMES = b"\n\0"
 
 
-def check_sizes(parts: Mapping[str, Path]) -> None:
-    """Refuse an index unless each file is as long as the headers say.
+def index_parts(folder: Path) -> dict[str, Path]:
+    """Find the six files of the one index in a folder, refusing any that is cut.
 
-    Args:
-        parts: The six files, by their parts of the name: "1" to "4", "rev.1" and "rev.2".
+    They go by their parts of the name: "1" to "4", "rev.1" and "rev.2".
     """
-    word = "Q" if parts["1"].suffix == ".bt2l" else "I"  # as `struct` calls an offset
+    firsts = [path for path in folder.glob("*.1.bt2*") if ".rev.1." not in path.name]
+    if len(firsts) != 1:
+        found = first_few(sorted(path.name for path in firsts)) or "none"
+        raise InputError(
+            f"{folder} must hold one Bowtie2 index, and has {found}. Give a folder with the files "
+            "of just one, or with links to them."
+        )
+    prefix, _, kind = firsts[0].name.rpartition(".1.")
+    parts = {part: folder / f"{prefix}.{part}.{kind}" for part in _PARTS}
+    if missing := [
+        path.name for path in parts.values() if not (path.is_file() and path.stat().st_size)
+    ]:
+        raise InputError(f"The Bowtie2 index lacks {first_few(missing)}. Build it again.")
+    _check_sizes(parts)
+    return parts
+
+
+def breaks(stretches_file: Path) -> np.ndarray:
+    """List, ascending, the bases of the .4 file before which the reference has Ns."""
+    with stretches_file.open("rb") as file:
+        word = _byte_order(file) + _offset_type(stretches_file)
+        _numbers(file, word)  # how many there are
+        stretches = np.fromfile(file, [("skipped", word), ("length", word), ("is_first", "?")])
+    lengths = stretches["length"].astype(np.int64)
+    return (lengths.cumsum() - lengths)[stretches["skipped"] > 0]
+
+
+def _offset_type(path: Path) -> str:
+    """Name the type of an index's offsets, as `struct` does."""
+    return "Q" if path.suffix == ".bt2l" else "I"
+
+
+def _check_sizes(parts: Mapping[str, Path]) -> None:
+    word = _offset_type(parts["1"])
     width = struct.calcsize(word)
     bases, step = _read_transform(parts["1"], word)
     reverse_bases, reverse_step = _read_transform(parts["rev.1"], word)
