@@ -37,6 +37,14 @@ def check_sample_id(name: str, in_manifest: bool = False) -> None:
             raise ValueError(f"the sample ID {name[:80]!r} {flaw}")
 
 
+def check_named_file(name: str, path: Path) -> None:
+    """Refuse a file whose name gives its sample an ID that `check_sample_id` would not take."""
+    try:
+        check_sample_id(name)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}. Rename the file.") from error
+
+
 def check_distinct(samples: Iterable[tuple]) -> None:
     """Refuse two samples with one ID.
 

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -66,6 +66,12 @@ def headed_rows(parquet: Path) -> Iterator[Sequence]:
 def write_tsv(parquet: Path, target: Path) -> None:
     """Write a Parquet file as tab-separated text with a header. Missing values are empty."""
     write_rows(target, headed_rows(parquet))
+
+
+def write_table(table: pa.Table, target: Path) -> None:
+    """Write a table as `write_tsv` writes a file."""
+    batches = (pa.table(batch) for batch in table.to_batches(BATCH_ROWS))
+    write_rows(target, chain([table.column_names], chain.from_iterable(map(rows_of, batches))))
 
 
 def read_rows(path: Path) -> Iterator[list[str]]:

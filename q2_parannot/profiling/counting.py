@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError
 
-from .alignment.hits import ReadHits
+from .alignment.hits import MappingTotals, ReadHits
 
 _COUNTS = pa.schema({"reference": pa.string(), "reads": pa.int64()})
 _PARAMETER_BEHIND = {
@@ -66,7 +66,7 @@ class SampleCounts(NamedTuple):
     fates: dict[str, int | None]  # where the sample's reads went; None if that is unknown
     counts: pa.Table  # `reads` on each `reference`
     usable_reads: int | None  # those long enough
-    mean_length: float  # of those
+    mean_length: float | None  # of those
 
 
 class _Tally:
@@ -83,10 +83,15 @@ class _Tally:
             self.summed()
 
     def summed(self) -> pa.Table:
-        by_reference = pa.concat_tables(self._parts).group_by("reference", use_threads=False)
-        sums = by_reference.aggregate([("reads", "sum")]).select(["reference", "reads_sum"])
-        self._parts, self._rows = [sums.rename_columns(_COUNTS.names)], len(sums)
-        return self._parts[0]
+        sums = summed_counts(pa.concat_tables(self._parts))
+        self._parts, self._rows = [sums], len(sums)
+        return sums
+
+
+def summed_counts(counts: pa.Table) -> pa.Table:
+    """Add up the `reads` of each `reference`."""
+    sums = counts.group_by("reference", use_threads=False).aggregate([("reads", "sum")])
+    return sums.select(["reference", "reads_sum"]).rename_columns(_COUNTS.names)
 
 
 def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
@@ -97,6 +102,8 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
     Raises:
         InputError: The filters leave no read in any sample, or need MD tags that are not there.
     """
+    if hits.facts.mapping_totals is not None:
+        return _count_mappings(hits, hits.facts.mapping_totals, filters)
     dropped: dict[str, Counter[str]] = {sample.sample_id: Counter() for sample in hits.samples}
     tallies = {sample_id: _Tally() for sample_id in dropped}
     for alignments in hits.alignments(filters.columns):
@@ -129,6 +136,39 @@ def count_reads(hits: ReadHits, filters: Filters) -> list[SampleCounts]:
             SampleCounts(sample_id, fates, counts[sample_id], usable_total if whole else None, mean)
         )
     _check_something_is_left(results, dropped)
+    return results
+
+
+def refuse_filters(asked: list[str]) -> None:
+    """Refuse any parameters that were given for filtering the hits of mapping files."""
+    if asked:
+        raise InputError(
+            "These hits are from MetaPhlAn's mapping files, whose reads it has filtered already. "
+            f"They keep no lengths or qualities, so {' and '.join(asked)} cannot be applied. "
+            "Leave that out, or align the reads here."
+        )
+
+
+def _count_mappings(
+    hits: ReadHits, totals: dict[str, MappingTotals], filters: Filters
+) -> list[SampleCounts]:
+    """Count hits from MetaPhlAn's mapping files, which do not say why any other read is missing."""
+    refuse_filters([name for name in _PARAMETER_BEHIND.values() if getattr(filters, name)])
+    tallies = {sample_id: _Tally() for sample_id in totals}
+    for alignments in hits.alignments(["reference"]):
+        tallies[alignments["sample_id"][0].as_py()].add(alignments["reference"])
+    results = []
+    for sample_id, own in totals.items():
+        counts = tallies[sample_id].summed()
+        aligned = int(counts["reads"].to_numpy().sum())
+        fates = {
+            "reads": own.reads,
+            "too_short": None,
+            "unaligned": None if own.reads is None else own.reads - aligned,
+            "aligned": aligned,
+            **{reason: None for reason in _PARAMETER_BEHIND if reason != "too_short"},
+        }
+        results.append(SampleCounts(sample_id, fates, counts, own.reads, own.mean_length))
     return results
 
 

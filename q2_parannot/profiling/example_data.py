@@ -49,3 +49,14 @@ def write_example_reads(folder: Path) -> Path:
     (folder / "gut.fastq").write_text("".join(reads))
     (folder / "reads.list").write_text("lane1\tgut\tgut.fastq\n")
     return folder / "reads.list"
+
+
+def write_example_mappings(folder: Path) -> Path:
+    """Write those reads' markers, as MetaPhlAn 2 would."""
+    lines = (
+        f"{name}-{n}\t{name}\n"
+        for name, (species, _) in GENES.items()
+        for n in range(_READS_PER_GENE[species])
+    )
+    (folder / "gut.bowtie2out.txt").write_text("".join(lines))
+    return folder

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from q2_parannot.abundances import Abundances
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import write_parquet
 
@@ -16,7 +17,7 @@ from .alignment.align import AlignmentFacts, name_the_aligner
 from .catalog import CatalogIdentity
 from .counting import Filters
 from .markers.database import MarkerIdentity
-from .markers.tree import MarkerSettings
+from .markers.tree import FIRST_RELEASE, MarkerSettings
 
 STATS_FILE = "stats.parquet"
 PROFILE_FILE = "profile.parquet"
@@ -26,7 +27,7 @@ PROFILE_SCHEMA = pa.schema(
         "level": pa.string(),  # a rank, "gene" or "marker"
         "feature": pa.string(),
         "taxids": pa.string(),
-        "reads": pa.int64(),
+        "reads": pa.int64(),  # counted, except that a clade's in a marker profile are estimated
         "abundance": pa.float64(),  # reads per base
         "share": pa.float64(),
     }
@@ -53,12 +54,19 @@ class MarkerProfileFacts(_ProfileFacts, tag="markers", kw_only=True):
 ProfileFacts = GeneProfileFacts | MarkerProfileFacts
 
 
+def _name_the_release(manifest: Manifest, old: Path, new: Path) -> None:
+    """Migrate from when a database of version 4 always got the answer of MetaPhlAn 4.0."""
+    name_the_aligner(manifest, old, new)
+    if manifest["database"].get("metaphlan") == 4:
+        manifest["settings"]["metaphlan_release"] = FIRST_RELEASE
+
+
 class Profiles(StoredFolder[ProfileFacts]):
     """Where each sample's reads went, and its profile at every level."""
 
     FORMAT = "read-profiles"
     VERSION = 2
-    MIGRATIONS = {1: name_the_aligner}
+    MIGRATIONS = {1: _name_the_release}
 
     @property
     def stats(self) -> pa.Table:

@@ -23,6 +23,14 @@ PLUGINS: dict[str, str | None] = {
     "q2templates": "a8a9ce771cb0c329735d93f713739ed3bb7a3a06c1510a57692447a5f545875e",
     "q2cli": "328036abe955b500effa35c546587250fad44e8a10943053a5eb8a69558f9e0b",
 }
+# Debian's plugins link to these for the scripts and fonts of their visualizations.
+WEB_ASSETS = [
+    "libjs-bootstrap",
+    "fonts-glyphicons-halflings",
+    "libjs-jquery",
+    "libjs-jquery-datatables",
+    "node-normalize.css",
+]
 FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0a71d297539a974"}
 
 PROGRAMS = {
@@ -66,11 +74,14 @@ def borrow_active_qiime2(environment: Environment) -> None:
 def install_private_qiime2(environment: Environment, framework: str) -> None:
     pins = HERE / f"requirements-{framework}.txt"
     environment.pip("install", "--no-deps", "--requirement", pins)
-    checksums = PLUGINS | (FRAMEWORK_2024_5 if framework == "2024.5" else {})
+    checksums = PLUGINS | dict.fromkeys(WEB_ASSETS)
+    checksums |= FRAMEWORK_2024_5 if framework == "2024.5" else {}
     with tempfile.TemporaryDirectory() as unpacked:
         apt_packages.unpack("sid", checksums, Path(unpacked))
         modules = Path(unpacked, "usr/lib/python3/dist-packages")
-        shutil.copytree(modules, environment.packages, dirs_exist_ok=True, symlinks=True)
+        for dangling in [path for path in Path(unpacked).rglob("*") if not path.exists()]:
+            dangling.unlink()
+        shutil.copytree(modules, environment.packages, dirs_exist_ok=True)
     mend_recycle_pools(environment)
     if framework == "rachis":
         shutil.copy(HERE / "qiime2_bridge.py", environment.packages)

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
 from pathlib import Path
 
 import pyarrow as pa
@@ -45,6 +47,24 @@ class KeggDefinitions(StoredFolder[DefinitionsFacts]):
     @property
     def memberships(self) -> list[Membership]:
         return [Membership(*row) for row in self._rows(_PATHWAYS_FILE, "pathways", "ko00001.keg")]
+
+    def listing(self) -> pa.Table:
+        """Tabulate the modules, and then the pathways, whose definition is a list of their KOs."""
+        modules, members = (
+            rows_of(pq.read_table(self.folder / file)) for file in (MODULES_FILE, _PATHWAYS_FILE)
+        )
+        rows = [
+            (m.module, "module", m.name, m.category, m.definition) for m in starmap(Module, modules)
+        ]
+        by_pathway = defaultdict(list)
+        for member in starmap(Membership, members):
+            by_pathway[member.pathway].append(member)
+        for pathway, own in by_pathway.items():
+            category = f"{own[0].category}; {own[0].subcategory}"
+            rows.append((pathway, "pathway", own[0].name, category, " ".join(m.KO for m in own)))
+        return pa.table(
+            list(zip(*rows, strict=True)), ["id", "kind", "name", "category", "definition"]
+        )
 
     def _rows(self, file: str, kind: str, source: str) -> list[tuple]:
         if rows := list(rows_of(pq.read_table(self.folder / file))):

@@ -5,8 +5,8 @@ from functools import partial
 import pandas as pd
 from qiime2 import Metadata
 
-from q2_parannot.files.tables import write_tsv
-from q2_parannot.framework.feature_tables import by_sample
+from q2_parannot.files.tables import write_table, write_tsv
+from q2_parannot.framework.feature_tables import as_metadata, by_sample
 from q2_parannot.framework.formats import ParannotTSV, converted, written
 from q2_parannot.framework.registration import Transformers
 from q2_parannot.functions.kegg.definitions import import_definitions
@@ -28,6 +28,21 @@ transformer = Transformers()
 @transformer
 def kegg_folder_to_definitions(folder: KeggFolder) -> KeggDefinitionsDirFmt:
     return converted(folder, KeggDefinitionsDirFmt, import_definitions)
+
+
+@transformer
+def definitions_to_dataframe(definitions: KeggDefinitionsDirFmt) -> pd.DataFrame:
+    return definitions.read().listing().to_pandas().set_index("id")
+
+
+@transformer
+def definitions_to_metadata(definitions: KeggDefinitionsDirFmt) -> Metadata:
+    return as_metadata(definitions_to_dataframe(definitions))
+
+
+@transformer
+def definitions_to_tsv(definitions: KeggDefinitionsDirFmt) -> ParannotTSV:
+    return written(ParannotTSV, partial(write_table, definitions.read().listing()))
 
 
 @transformer

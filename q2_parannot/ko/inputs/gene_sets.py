@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import format_record
-from q2_parannot.files.samples import check_distinct, check_sample_id
+from q2_parannot.files.samples import check_distinct, check_named_file
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.text import read_lines, without_compression
 
@@ -114,10 +114,7 @@ def _holds_fasta(path: Path) -> bool:
 def import_gene_sets(source: Path, folder: Path) -> StoredGeneSets:
     """Check a folder of FASTA files and store a clean copy of each."""
     for sample in GeneSetList(map(classify, fasta_files(source))):
-        try:
-            check_sample_id(sample.sample_id)
-        except ValueError as error:
-            raise InputError(f"{sample.path}: {error}. Rename the file.") from None
+        check_named_file(sample.sample_id, sample.path)
         ending = ".fna" if sample.nucleotide else ".faa"
         with (folder / (sample.sample_id + ending)).open("wb") as file:
             for record in read_records(sample.path, sample.nucleotide):

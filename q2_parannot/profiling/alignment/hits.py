@@ -22,9 +22,18 @@ class Sample(NamedTuple):
     counts_unaligned: bool  # false for a SAM file that holds only its aligned reads
 
 
+class MappingTotals(Facts):
+    """What the end of one of MetaPhlAn's mapping files says of the reads that were long enough."""
+
+    reads: int | None = None
+    mean_length: float | None = None
+
+
 class ReadHitsFacts(Facts):
     alignment: AlignmentFacts | None  # None if the alignments were imported
     samples: list[tuple[str, list[tuple[int, int]], bool]]  # as Sample, with `lengths` as pairs
+    # By sample, if the hits are from such files, and so have only a read's name and its marker.
+    mapping_totals: dict[str, MappingTotals] | None = None
 
 
 class ReadHits(StoredFolder[ReadHitsFacts]):
@@ -58,11 +67,14 @@ class ReadHits(StoredFolder[ReadHitsFacts]):
 
 
 def finish_hits(
-    folder: Path, samples: Sequence[Sample], alignment: AlignmentFacts | None
+    folder: Path,
+    samples: Sequence[Sample],
+    alignment: AlignmentFacts | None,
+    mapping_totals: dict[str, MappingTotals] | None = None,
 ) -> ReadHits:
     """Write the manifest of a folder that has its HITS_FILE. `alignment` is None for an import."""
     stored = [(name, sorted(lengths.items()), whole) for name, lengths, whole in samples]
-    return ReadHits.finish(folder, ReadHitsFacts(alignment, stored))
+    return ReadHits.finish(folder, ReadHitsFacts(alignment, stored, mapping_totals))
 
 
 def gather_hits(parts: Sequence[ChunkAlignments], folder: Path) -> ReadHits:

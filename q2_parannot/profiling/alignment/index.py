@@ -93,15 +93,17 @@ class ReadIndex(StoredFolder[IndexFacts]):
         Args:
             expected: The `name` and `length` of each sequence of the database.
             kind: What messages call the database, such as "catalogue".
-            allow_extras: Whether the index may have other sequences too.
+            allow_extras: Whether the index may have other sequences too, and names that go on
+                after a "/", as MetaPhlAn's may.
         """
         own = mapped(self.folder / _SEQUENCES_FILE)
         rows = pc.index_in(expected["name"], own["name"].combine_chunks())
         resized = pc.not_equal(own["length"].take(rows), expected["length"])
+        missing = expected["name"].filter(rows.is_null())
+        if allow_extras and len(missing):
+            missing = missing.filter(pc.invert(pc.is_in(missing, before_slash(own["name"]))))
         problems = {
-            f"the {kind} has sequences that the index lacks": expected["name"].filter(
-                rows.is_null()
-            ),
+            f"the {kind} has sequences that the index lacks": missing,
             "sequences differ in length": expected["name"].filter(resized),
         }
         if not allow_extras:
@@ -114,6 +116,10 @@ class ReadIndex(StoredFolder[IndexFacts]):
                     f"The index and the {kind} do not match: {problem} ({len(names):,}, such as "
                     f"{first_few(names[:3])}). Build the index from the {kind}'s own sequences."
                 )
+
+
+def before_slash(names: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.list_element(pc.split_pattern(names, "/", max_splits=1), 0)
 
 
 def aligner_version(aligner: str) -> str:

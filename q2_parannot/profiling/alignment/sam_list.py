@@ -1,13 +1,14 @@
-"""SOAPMetaS's list of SAM or BAM files, imported as hits."""
+"""SAM or BAM files, imported as hits: from SOAPMetaS's list, or as q2-assembly's maps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError
+from q2_parannot.files.samples import check_distinct, check_named_file
 from q2_parannot.files.tables import write_parquet
 from q2_parannot.files.text import read_bytes
 from q2_parannot.profiling.reads.fastq import PIECE_BYTES
@@ -18,6 +19,8 @@ from q2_parannot.running.programs import program_output
 from .align import HITS_FILE, HITS_SCHEMA, with_sample
 from .hits import ReadHits, Sample, finish_hits
 from .sam import mapped_only, parse_sam, whole_lines
+
+_ANY_GROUP = "\t"  # which no read group can be called
 
 
 def import_sam_list(path: Path, folder: Path) -> ReadHits:
@@ -33,7 +36,21 @@ def import_sam_list(path: Path, folder: Path) -> ReadHits:
             raise InputError(
                 f"{path} gives read group {group} of {file} to two samples. Give it to only one."
             )
-    lengths: dict[str, Counter[int]] = {entry.sample_id: Counter() for entry in entries}
+    return _import(samples_in, folder)
+
+
+def import_alignment_maps(source: Path, folder: Path) -> ReadHits:
+    """Store the alignments of a folder of BAM files, each named for its sample, in `folder`."""
+    files = sorted((path.stem.removesuffix("_alignment"), path) for path in source.glob("*.bam"))
+    check_distinct(files)
+    for sample_id, path in files:
+        check_named_file(sample_id, path)
+    return _import({path.absolute(): {_ANY_GROUP: name} for name, path in files}, folder)
+
+
+def _import(samples_in: Mapping[Path, dict[str, str]], folder: Path) -> ReadHits:
+    """Store the files' alignments. Each file has the sample of each of its read groups."""
+    lengths = {name: Counter[int]() for own in samples_in.values() for name in own.values()}
     with_unaligned: set[tuple[Path, str]] = set()
 
     def tables() -> Iterator[pa.Table]:
@@ -64,6 +81,9 @@ def _records_by_sample(file: Path, sample_of: dict[str, str]) -> Iterator[tuple[
     if len(owners) == 1:  # then a record needs no read group
         known[""] = next(iter(owners))
     for records in _sam_tables(file):
+        if _ANY_GROUP in sample_of:
+            yield sample_of[_ANY_GROUP], records
+            continue
         groups = records["read_group"].fill_null("")
         for group in groups.unique().to_pylist():
             if group not in known:

@@ -51,7 +51,32 @@ class MarkerDatabase(StoredFolder[MarkerFacts]):
         return pq.read_table(self.folder / CLADES_FILE).to_pydict()
 
     @cached_property
+    def genome_lengths(self) -> list[float]:
+        """Each clade's. Above a genome, version 2 takes the plain mean of a clade's children."""
+        clades = self.clades
+        if self.metaphlan > 2:
+            return clades["genome_length"]
+        lengths = np.where(clades["children"], 0.0, clades["genome_length"]).tolist()
+        for clade in range(len(lengths) - 1, ROOT, -1):
+            parent = clades["parent"][clade]
+            lengths[parent] += lengths[clade] / clades["children"][parent]
+        return lengths
+
+    @cached_property
     def outsiders(self) -> tuple[np.ndarray, np.ndarray]:
         """Marker rows, ascending, and beside each another clade in whose genomes it occurs."""
         table = mapped(self.folder / OUTSIDERS_FILE)
         return table["marker"].to_numpy(), table["clade"].to_numpy()
+
+    def listing(self) -> pa.Table:
+        """Tabulate each marker's length and clade, and how many other genomes have it too."""
+        markers, clades = self.markers, self.markers["clade"]
+        return pa.table(
+            {
+                "id": markers["name"],
+                "length": markers["length"],
+                "clade": pa.array(self.clades["lineage"], pa.large_string()).take(clades),
+                "taxids": pa.array(self.clades["taxids"], pa.large_string()).take(clades),
+                "shared_with": np.bincount(self.outsiders[0], minlength=len(markers)),
+            }
+        )

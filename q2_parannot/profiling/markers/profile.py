@@ -1,16 +1,26 @@
 """SOAPMetaS's meph: MetaPhlAn's profile of each sample."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, caution, first_few
 from q2_parannot.profiling.alignment.hits import ReadHits
+from q2_parannot.profiling.alignment.index import VIRAL, before_slash
 from q2_parannot.profiling.alignment.options import MINIMAP2
-from q2_parannot.profiling.counting import Filters, SampleCounts, count_reads, rows_in
+from q2_parannot.profiling.counting import (
+    Filters,
+    SampleCounts,
+    count_reads,
+    refuse_filters,
+    rows_in,
+    summed_counts,
+)
 from q2_parannot.profiling.profiles import (
     UNCLASSIFIED,
     MarkerProfileFacts,
@@ -20,11 +30,16 @@ from q2_parannot.profiling.profiles import (
 )
 
 from .database import ROOT, MarkerDatabase
+from .estimates import clade_reads, known_reads
+from .statistics import POOLED
 from .tree import Abundance, MarkerSettings, MarkerTree
 
 RANKS = dict(
     zip("kpcofgst", "kingdom phylum class order family genus species strain".split(), strict=True)
 )
+
+
+MIN_READ_LENGTH = 70
 
 
 def bowtie2_options(metaphlan: int, given: str | None) -> str | None:
@@ -39,7 +54,18 @@ def marker_filters(
     min_mapq: int | None,
     min_alignment_length: int | None,
 ) -> Filters:
-    """Build the filters of a version of MetaPhlAn. A limit of None means that version's own."""
+    """Build the filters of a version of MetaPhlAn. A limit of None means that version's own.
+
+    Hits that MetaPhlAn has filtered already get none.
+    """
+    if hits.facts.mapping_totals is not None:
+        asked = {
+            "min_read_length": min_read_length != MIN_READ_LENGTH,
+            "min_mapq": min_mapq is not None,
+            "min_alignment_length": min_alignment_length is not None,
+        }
+        refuse_filters([name for name in asked if asked[name]])
+        return Filters()
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
     alignment = hits.facts.alignment
     usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
@@ -54,12 +80,16 @@ def marker_filters(
 
 def check_request(database: MarkerDatabase, settings: MarkerSettings, rank: str) -> None:
     """Refuse what this database cannot answer, before any read is aligned."""
-    if rank == "strain" and database.metaphlan == 3:
-        raise InputError("MetaPhlAn 3 reports no strains. Choose species or a higher rank.")
-    if settings.estimate_unclassified and database.metaphlan < 4:
+    _check_rank(database.metaphlan, rank)
+    if settings.estimate_unclassified and database.metaphlan == 2:
         raise InputError(
-            "The unclassified share can be estimated only with a MetaPhlAn 4 database. Use one, "
-            "or leave estimate_unclassified off."
+            "MetaPhlAn 2 does not estimate an unclassified share. Use a later database, or leave "
+            "estimate_unclassified off."
+        )
+    if settings.metaphlan_release and database.metaphlan != 4:
+        raise InputError(
+            f"This database is MetaPhlAn {database.metaphlan}'s, and metaphlan_release is only for "
+            "one of version 4. Leave it out."
         )
     if ignored := settings.ignore_markers:
         names = database.markers["name"]
@@ -97,17 +127,30 @@ def profile_markers(
             "aligns each alone. Run profile-markers, or align-reads with --p-no-as-pairs."
         )
     settings = settings.settled(database.metaphlan)
-    tree = MarkerTree(database, settings)
-    samples = count_reads(hits, filters)
+    release, tree = settings.metaphlan_release, MarkerTree(database, settings)
+    pooling = (
+        MarkerTree(database, replace(settings, statistic=POOLED))
+        if database.metaphlan == 3
+        else None
+    )
+    samples = _by_marker(count_reads(hits, filters), database)
+    _check_totals(samples, database.metaphlan, settings)
     rows = rows_in(database.markers["name"], samples)
     cautions = database.facts.cautions + _unknown_references(samples, rows)
 
     def profile(sample: SampleCounts, markers: np.ndarray) -> tuple[dict[str, Any], list[pa.Table]]:
         counted = tree.counts(markers)
         reads = sample.counts["reads"].to_numpy()
-        abundances = tree.abundances(markers[counted], reads[counted], sample.mean_length)
-        classified = (
-            _classified_share(sample, abundances) if settings.estimate_unclassified else 1.0
+        evidence = markers[counted], reads[counted], sample.mean_length or 1
+        abundances = tree.abundances(*evidence)
+        classified, unknown_reads = 1.0, None
+        if settings.estimate_unclassified and sample.usable_reads is not None:
+            found = pooling.abundances(*evidence) if pooling and abundances else abundances
+            known = min(known_reads(found, database, release), sample.usable_reads)
+            classified = known / max(1, sample.usable_reads)
+            unknown_reads = round(sample.usable_reads - known)
+        estimates = _Estimates(
+            clade_reads(abundances, database, release), classified, unknown_reads
         )
         stats = {
             "sample_id": sample.sample_id,
@@ -119,7 +162,7 @@ def profile_markers(
         by_marker = profile_rows(
             sample.sample_id, "marker", counts["reference"], reads=counts["reads"]
         )
-        return stats, [by_marker, _clade_rows(sample.sample_id, abundances, classified, database)]
+        return stats, [by_marker, _clade_rows(sample.sample_id, abundances, estimates, database)]
 
     facts = MarkerProfileFacts(
         filters=filters,
@@ -134,10 +177,11 @@ def profile_markers(
 def _unknown_references(samples: list[SampleCounts], rows: list[np.ndarray]) -> list[str]:
     """Word a caution if some reads are on sequences that the database lacks; refuse if all are."""
     counts = pa.concat_tables(sample.counts for sample in samples)
-    unknown = counts.filter(np.concatenate(rows) < 0)
+    is_viral = pc.starts_with(counts["reference"], VIRAL).to_numpy()  # these are never markers
+    unknown = counts.filter((np.concatenate(rows) < 0) & ~is_viral)
     if not len(unknown):
         return []
-    if len(unknown) == len(counts):
+    if len(unknown) == len(counts) - is_viral.sum():
         raise InputError(
             "None of the hits is on a marker of this database. Use the database that the reads "
             "were aligned to."
@@ -150,63 +194,99 @@ def _unknown_references(samples: list[SampleCounts], rows: list[np.ndarray]) -> 
     return [caution(message)]
 
 
-def _classified_share(sample: SampleCounts, abundances: dict[int, Abundance]) -> float:
-    """Estimate the share of a sample's usable reads that the clades found in it explain."""
-    if sample.usable_reads is None:
-        raise InputError(
-            f"Sample {sample.sample_id} was imported without its unaligned reads, so its "
-            "unclassified share cannot be estimated. Import SAM files that have them, or align "
-            "the reads here."
+def _by_marker(samples: list[SampleCounts], database: MarkerDatabase) -> list[SampleCounts]:
+    """Count a sequence that the database lacks under its name up to any "/", as MetaPhlAn does."""
+
+    def renamed(sample: SampleCounts, rows: np.ndarray) -> SampleCounts:
+        names = sample.counts["reference"]
+        markers = pc.if_else(rows < 0, before_slash(names), names)
+        return sample._replace(
+            counts=summed_counts(sample.counts.set_column(0, "reference", markers))
         )
-    return min(
-        1.0,
-        sum(clade.reads_explained for clade in abundances.values()) / max(1, sample.usable_reads),
-    )
+
+    if not any(pc.any(pc.match_substring(s.counts["reference"], "/")).as_py() for s in samples):
+        return samples
+    return list(map(renamed, samples, rows_in(database.markers["name"], samples)))
+
+
+def _check_totals(samples: list[SampleCounts], metaphlan: int, settings: MarkerSettings) -> None:
+    """Refuse imported hits that lack the number or the length of reads that the profile needs."""
+    for sample in samples:
+        is_early_3 = metaphlan == 3 and sample.usable_reads is not None  # it wrote only #nreads
+        if sample.mean_length is None and metaphlan > 2 and not is_early_3:
+            raise InputError(
+                f"The mapping file of sample {sample.sample_id} does not end with #nreads and "
+                f"#avg_read_length, as MetaPhlAn {metaphlan}'s do. Use the database that it was "
+                "made with or, if it is cut short, copy it again."
+            )
+        if settings.estimate_unclassified and sample.usable_reads is None:
+            raise InputError(
+                f"Sample {sample.sample_id} was imported without its unaligned reads, so its "
+                "unclassified share cannot be estimated. Give --p-no-estimate-unclassified, import "
+                "files that have or count those reads, or align the reads here."
+            )
+
+
+class _Estimates(NamedTuple):
+    reads: dict[int, int]  # by clade
+    classified: float  # the share of the sample that the clades have between them
+    unknown_reads: int | None  # None if the rest was not estimated
 
 
 def _clade_rows(
-    sample_id: str, abundances: dict[int, Abundance], classified: float, database: MarkerDatabase
+    sample_id: str,
+    abundances: dict[int, Abundance],
+    estimates: _Estimates,
+    database: MarkerDatabase,
 ) -> pa.Table:
-    """Build a sample's rows at every rank, each made up to 1 by an "unclassified" row if need be.
-
-    The clades that were found share `classified` between them.
-    """
+    """Build a sample's rows at every rank, each made up to 1 by any "unclassified" row."""
     clades, rows = database.clades, []
     for clade, (total, of_children, _) in sorted(abundances.items()):
         lineage, taxids = clades["lineage"][clade], clades["taxids"][clade]
         name = lineage.rpartition("|")[2]
-        rows.append((RANKS[name[0]], lineage, taxids, total))
-        if clades["children"][clade] and total > of_children:
+        rows.append((RANKS[name[0]], lineage, taxids, estimates.reads.get(clade, 0), total))
+        if clades["children"][clade] and (rest := total - of_children) > 0:
             below = list(RANKS)[list(RANKS).index(name[0]) + 1]
-            rows.append(
-                (
-                    RANKS[below],
-                    f"{lineage}|{below}__{name[3:]}_unclassified",
-                    f"{taxids}|" if taxids else "",
-                    total - of_children,
-                )
-            )
+            reads = round(rest * database.genome_lengths[clade]) if database.metaphlan == 2 else 0
+            lineage += f"|{below}__{name[3:]}_unclassified"
+            rows.append((RANKS[below], lineage, f"{taxids}|" if taxids else "", reads, rest))
     ranks = [rank for rank in RANKS.values() if rank != "strain" or database.metaphlan != 3]
-    whole = sum(
-        abundance.total
-        for clade, abundance in abundances.items()
-        if clades["parent"][clade] == ROOT
-    )
+    whole = sum(own.total for clade, own in abundances.items() if clades["parent"][clade] == ROOT)
     shares: list[tuple] = [
-        (rank, lineage, taxids, total, classified * total / whole)
-        for rank, lineage, taxids, total in rows
-        if rank in ranks
+        (*row, estimates.classified * row[-1] / whole) for row in rows if row[0] in ranks
     ]
     for rank in ranks:
         rest = 1 - sum(share for level, *_, share in shares if level == rank)
         if rest > 1e-9:
-            shares.append((rank, UNCLASSIFIED, "", None, rest))
-    levels, features, taxids, totals, values = map(list, zip(*shares, strict=True))
+            shares.append((rank, UNCLASSIFIED, "", estimates.unknown_reads or 0, None, rest))
+    levels, features, taxids, estimated, totals, values = map(list, zip(*shares, strict=True))
     return profile_rows(
         sample_id,
         levels,
         features,
         taxids=taxids,
+        reads=estimated,
         abundance=pa.array(totals, pa.float64()),
         share=values,
     )
+
+
+def taxon_reads(profiles: Profiles, rank: str) -> Abundances:
+    """Tabulate the reads that a marker profile estimates for the clades of one rank."""
+    if not isinstance(profiles.facts, MarkerProfileFacts):
+        raise InputError(
+            "These statistics are of a gene catalogue, whose reads are counted and need no "
+            "estimate. Use its species_counts."
+        )
+    _check_rank(profiles.facts.database.metaphlan, rank)
+    if profiles.at(rank)["reads"].null_count:
+        raise InputError(
+            "These statistics are from q2-parannot 0.1, which estimated no reads. Run "
+            "profile-marker-hits on their hits again."
+        )
+    return profiles.table(rank, "reads").observed()
+
+
+def _check_rank(metaphlan: int, rank: str) -> None:
+    if rank == "strain" and metaphlan == 3:
+        raise InputError("MetaPhlAn 3 reports no strains. Choose species or a higher rank.")

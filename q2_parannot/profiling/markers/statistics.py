@@ -3,6 +3,7 @@
 import numpy as np
 
 STATISTICS = ("tavg_g", "tavg_l", "avg_g", "avg_l", "wavg_g", "wavg_l", "med")
+POOLED = "pooled"  # all reads over all spans, from which MetaPhlAn 3 estimates its unknown share
 
 
 def coverage(
@@ -12,7 +13,8 @@ def coverage(
 
     Args:
         spans: The markers' lengths, less any allowance for the length of the reads.
-        statistic: One of STATISTICS. "t" trims the outer markers and "w" winsorizes them; "_g"
+        statistic: POOLED, or one of STATISTICS.
+            "t" trims the outer markers and "w" winsorizes them; "_g"
             pools markers and "_l" averages them.
         stat_q: The share of the markers, at each end, that count as outer.
     """
@@ -26,6 +28,8 @@ def coverage(
     by_rate = np.argsort(rates, kind="stable")
     inner = by_rate[outer : len(reads) - outer]
 
+    if statistic == POOLED:
+        return float(reads.sum() / spans.sum())
     if statistic == "med":
         return float(np.median(rates[inner]))
     if statistic.startswith("avg") or not outer:

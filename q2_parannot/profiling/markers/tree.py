@@ -18,6 +18,7 @@ KINGDOMS = {
     "archaea": "k__Archaea",
     "eukaryotes": "k__Eukaryot",
 }
+LATEST_RELEASE, FIRST_RELEASE = "4.2", "4.0"  # their answers differ for a database of version 4
 _FEWEST_MARKERS = 10
 _STRAIN_BREADTH = 0.7
 
@@ -33,14 +34,19 @@ class MarkerSettings:
     min_cu_len: int = 2000
     ignore_kingdoms: list[str] | None = None
     ignore_markers: list[str] | None = None
-    estimate_unclassified: bool = False
+    estimate_unclassified: bool | None = None
+    metaphlan_release: str | None = None
 
     def settled(self, metaphlan: int) -> "MarkerSettings":
-        """Return a copy with this version's `stat_q` and `ignore_kingdoms` in place of None."""
+        """Return a copy with this version's own settings in place of None."""
         usual_q = 0.1 if metaphlan == 2 else 0.2
         usual_ignored = ["viruses"] if metaphlan == 3 else []
+        release = (self.metaphlan_release or LATEST_RELEASE) if metaphlan == 4 else None
+        estimate = self.estimate_unclassified
         return replace(
             self,
+            metaphlan_release=release,
+            estimate_unclassified=release == LATEST_RELEASE if estimate is None else estimate,
             stat_q=usual_q if self.stat_q is None else self.stat_q,
             ignore_kingdoms=usual_ignored if self.ignore_kingdoms is None else self.ignore_kingdoms,
         )
@@ -51,7 +57,7 @@ class Abundance(NamedTuple):
 
     total: float
     of_children: float
-    reads_explained: float  # by the clade's own markers, across its whole genome
+    untrimmed: float  # the mean reads per base of those of its own markers that have reads
 
 
 class MarkerTree:
@@ -138,15 +144,15 @@ class MarkerTree:
             self._settings.statistic,
             self._settings.stat_q or 0,
         )
-        if self._clades["children"][clade] and self._length[kept].sum() < self._settings.min_cu_len:
+        is_latest = self._settings.metaphlan_release == LATEST_RELEASE
+        if self._clades["children"][clade] and (
+            is_latest or self._length[kept].sum() < self._settings.min_cu_len
+        ):
             local = 0.0
-        hit = own[reads[own] > 0]
-        explained = (
-            (reads[hit] / spans(hit)).mean() * self._clades["genome_length"][clade]
-            if len(hit)
-            else 0.0
-        )
-        return Abundance(max(local, of_children), of_children, explained)
+        averaged = kept if is_latest else own
+        hit = averaged[reads[averaged] > 0]
+        untrimmed = (reads[hit] / spans(hit)).mean() if len(hit) else 0.0
+        return Abundance(max(local, of_children), of_children, untrimmed)
 
     def _trusted(self, clade: int, own: np.ndarray, present: np.ndarray) -> np.ndarray:
         """Drop a clade's quasi-markers: those shared with another clade that is present.

@@ -69,3 +69,16 @@ def profile_species_then_genera(use: Any) -> None:
         rank="genus",
     )
     taxonomy.assert_has_line_matching("taxonomy.tsv", r".*; g__G$")
+
+
+def estimate_reads_of_species(use: Any) -> None:
+    db = use.init_artifact(
+        "markers", imported("MarkerDB", "MarkerFolder", example_data.write_example_markers)
+    )
+    hits = use.init_artifact(
+        "hits",
+        imported("ParannotReadHits", "MetaphlanMappingFolder", example_data.write_example_mappings),
+    )
+    *_, stats = run(use, "profile_marker_hits", [*_MARKER_TABLES, "stats"], hits=hits, db=db)
+    _, taxonomy = run(use, "estimate_taxon_reads", ["table", "taxonomy"], "estimated_", stats=stats)
+    taxonomy.assert_has_line_matching("taxonomy.tsv", r".*; s__G_alpha$")

@@ -1,5 +1,7 @@
 """Semantic types, and the formats that they are stored in, imported from and exported to."""
 
+from q2_types.feature_data import FeatureData
+from q2_types.sample_data import SampleData
 from qiime2.plugin import SemanticType
 
 from q2_parannot.framework.formats import Folder, StoredFormat, TextFile
@@ -11,6 +13,10 @@ from q2_parannot.profiling.markers.database import MarkerDatabase
 from q2_parannot.profiling.profiles import Profiles
 from q2_parannot.profiling.reads.split import ReadChunk
 
+# q2-types registers this one, but not every release of it exports the name.
+AlignmentMap = SemanticType(
+    "AlignmentMap", variant_of=[SampleData.field["type"], FeatureData.field["type"]]
+)
 MarkerDB = SemanticType("MarkerDB")
 GeneCatalog = SemanticType("GeneCatalog")
 ParannotReadIndex = SemanticType("ParannotReadIndex")
@@ -63,7 +69,11 @@ class ParannotReadChunkHitsDirFmt(StoredFormat[ChunkAlignments]):
 
 
 class MarkerFolder(Folder):
-    """A MetaPhlAn .pkl or SOAPMetaS's two JSON files, and any *exclude* list."""
+    """MetaPhlAn's folder as installed, or SOAPMetaS's two JSON files; and any *exclude* list."""
+
+
+class MetaphlanMappingFolder(Folder):
+    """MetaPhlAn's bowtie2out or mapout files, each named for its sample."""
 
 
 class CatalogFolder(Folder):
@@ -101,6 +111,7 @@ STORED_TYPES = {
 }
 EXCHANGE_FORMATS = (
     MarkerFolder,
+    MetaphlanMappingFolder,
     CatalogFolder,
     SoapMetaSFastqList,
     SoapMetaSSamList,

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import biom
 import pandas as pd
+from q2_types.feature_table import BIOMV210Format
 
-from q2_parannot.framework.feature_tables import to_biom, to_taxonomy
+from q2_parannot.abundances import Abundances
+from q2_parannot.framework.feature_tables import stamped, to_biom, to_taxonomy
 from q2_parannot.framework.formats import written
 from q2_parannot.framework.scatter import Artifact, Context, action
 from q2_parannot.profiling import gene_profile
@@ -97,7 +99,7 @@ def profile_markers(
     index: Artifact,
     db: Artifact,
     rank: str = "species",
-    min_read_length: int = 70,
+    min_read_length: int = marker_profile.MIN_READ_LENGTH,
     min_mapq: int | None = None,
     min_alignment_length: int | None = None,
     statistic: str = "tavg_g",
@@ -107,11 +109,12 @@ def profile_markers(
     min_cu_len: int = 2000,
     ignore_kingdoms: list[str] | None = None,
     ignore_markers: list[str] | None = None,
-    estimate_unclassified: bool = False,
+    estimate_unclassified: bool | None = None,
     preset: str = "very-sensitive",
     bowtie2_options: str | None = None,
     chunk_size: int = CHUNK_SIZE,
     threads: int = 1,
+    metaphlan_release: str | None = None,
 ) -> tuple[Artifact, ...]:
     """Align reads to clade-specific markers, and estimate each clade's share as the database's
     version of MetaPhlAn does. Mates are aligned, and counted, as single reads."""
@@ -125,6 +128,7 @@ def profile_markers(
         ignore_kingdoms=ignore_kingdoms,
         ignore_markers=ignore_markers,
         estimate_unclassified=estimate_unclassified,
+        metaphlan_release=metaphlan_release,
     )
     marker_profile.check_request(database, settings, rank)
     stored = index.view(ParannotReadIndexDirFmt).read()
@@ -155,7 +159,7 @@ def profile_marker_hits(
     hits: ParannotReadHitsDirFmt,
     db: MarkerDBDirFmt,
     rank: str = "species",
-    min_read_length: int = 70,
+    min_read_length: int = marker_profile.MIN_READ_LENGTH,
     min_mapq: int | None = None,
     min_alignment_length: int | None = None,
     statistic: str = "tavg_g",
@@ -165,7 +169,8 @@ def profile_marker_hits(
     min_cu_len: int = 2000,
     ignore_kingdoms: list[str] | None = None,
     ignore_markers: list[str] | None = None,
-    estimate_unclassified: bool = False,
+    estimate_unclassified: bool | None = None,
+    metaphlan_release: str | None = None,
 ) -> tuple[biom.Table, biom.Table, pd.Series, ParannotProfileStatsDirFmt]:
     """Estimate each clade's share from stored hits, without aligning again."""
     database, stored = db.read(), hits.read()
@@ -178,6 +183,7 @@ def profile_marker_hits(
         ignore_kingdoms=ignore_kingdoms,
         ignore_markers=ignore_markers,
         estimate_unclassified=estimate_unclassified,
+        metaphlan_release=metaphlan_release,
     )
     marker_profile.check_request(database, settings, rank)
     filters = marker_profile.marker_filters(
@@ -193,11 +199,26 @@ def profile_marker_hits(
     )
     profiles = stats.read()
     shares = profiles.table(rank, "share")
-    labels = {
-        name: "Unassigned" if name == UNCLASSIFIED else name.replace("|", "; ")
-        for name in shares.features
-    }
-    return to_biom(shares), to_biom(profiles.table("marker", "reads")), to_taxonomy(labels), stats
+    return to_biom(shares), to_biom(profiles.table("marker", "reads")), _taxonomy_of(shares), stats
+
+
+def estimate_taxon_reads(
+    stats: ParannotProfileStatsDirFmt, rank: str = "species"
+) -> tuple[BIOMV210Format, pd.Series]:
+    """Give the reads that MetaPhlAn estimates each clade to have in the whole sample: its coverage
+    times its genome's length. These are estimates, not counts. They suit bar plots and collapsing,
+    but overstate the evidence in rarefaction or any test that takes them for counts."""
+    table = marker_profile.taxon_reads(stats.read(), rank)
+    return stamped(table, "MetaPhlAn's estimated reads, not counts"), _taxonomy_of(table)
+
+
+def _taxonomy_of(clades: Abundances) -> pd.Series:
+    return to_taxonomy(
+        {
+            name: "Unassigned" if name == UNCLASSIFIED else name.replace("|", "; ")
+            for name in clades.features
+        }
+    )
 
 
 def summarize_profiles(

@@ -24,7 +24,7 @@ from q2_parannot.framework.registration import (
 from q2_parannot.profiling.alignment.options import ALIGNERS, PRESETS
 from q2_parannot.profiling.markers.profile import RANKS
 from q2_parannot.profiling.markers.statistics import STATISTICS
-from q2_parannot.profiling.markers.tree import KINGDOMS
+from q2_parannot.profiling.markers.tree import FIRST_RELEASE, KINGDOMS, LATEST_RELEASE
 
 from . import align_actions, examples, formats, profile_actions
 from .transformers import transformer
@@ -38,6 +38,10 @@ CATALOG = Field(formats.GeneCatalog, "The length and species of each gene.")
 MARKERS = Field(formats.MarkerDB, "The markers' clades and taxonomy.")
 HITS = Field(
     formats.ParannotReadHits, "The alignments and read totals, which can be profiled again."
+)
+ANY_HITS = Field(
+    formats.ParannotReadHits | SampleData[formats.AlignmentMap] | FeatureData[formats.AlignmentMap],
+    "The alignments: from align-reads or a profile, imported, or q2-assembly's maps.",
 )
 STATS = Field(
     formats.ParannotProfileStats,
@@ -67,8 +71,7 @@ ALIGNING = {
     **AS_PAIRS,
     "screen": Field(
         Bool,
-        "Spare Bowtie2 the reads that share no seed with the reference. This never changes an "
-        "alignment.",
+        "Spare Bowtie2 the reads that it could not align. This never changes an alignment.",
     ),
     "keep_sam": Field(
         Bool, "Also store each sample's aligned records as SAM text, without a header."
@@ -80,8 +83,8 @@ RUNNING = {**CHUNK_SIZE, "threads": THREADS}
 GENE_FILTERS = {
     "min_mapq": Field(
         WHOLE,
-        "Lowest mapping quality. Reads that fit several genes equally have 0 or 1, so the default "
-        "drops them.",
+        "Lowest mapping quality. The default drops reads that fit several genes about equally, and "
+        "those that fit their one gene poorly.",
     ),
     "min_identity": Field(FRACTION, "Lowest fraction of an alignment's columns that match."),
     "min_alignment_length": Field(WHOLE, "Fewest aligned bases."),
@@ -130,7 +133,7 @@ MARKER_SETTINGS = {
     "min_cu_len": Field(
         WHOLE,
         "Total marker length, in bases, that a clade needs in order to exceed the sum of its "
-        "children.",
+        "children. MetaPhlAn 4.2 never lets it.",
     ),
     "ignore_kingdoms": Field(
         List[Str % Choices(*KINGDOMS, "none")],
@@ -138,8 +141,16 @@ MARKER_SETTINGS = {
     ),
     "ignore_markers": Field(List[Str], "Markers to leave out."),
     "estimate_unclassified": Field(
-        Bool, "Scale shares by the estimated share of reads from known clades; MetaPhlAn 4 only."
+        Bool,
+        "Scale shares by the estimated share of reads from known clades. Unless given: on for "
+        "MetaPhlAn 4.2, and off for earlier ones. MetaPhlAn 2 has no such estimate.",
     ),
+}
+RELEASE = {
+    "metaphlan_release": Field(
+        Str % Choices(LATEST_RELEASE, FIRST_RELEASE),
+        f"Whose answer to give for a database of version 4. Unless given: {LATEST_RELEASE}.",
+    )
 }
 MARKER_TABLES = {
     "relative_abundance": Field(
@@ -233,7 +244,7 @@ def _register_profiling(plugin: Plugin) -> None:
         plugin,
         profile_actions.profile_gene_hits,
         "Profile genes from stored hits",
-        inputs={"hits": HITS, "catalog": CATALOG},
+        inputs={"hits": ANY_HITS, "catalog": CATALOG},
         parameters=GENE_FILTERS,
         outputs={**GENE_TABLES, "stats": STATS},
         examples=(examples.count_genes_then_more_strictly,),
@@ -243,7 +254,7 @@ def _register_profiling(plugin: Plugin) -> None:
         profile_actions.profile_markers,
         "Profile reads against MetaPhlAn's markers",
         inputs={"reads": READS, "index": INDEX, "db": MARKERS},
-        parameters={**MARKER_SETTINGS, **BOWTIE2, **RUNNING},
+        parameters={**MARKER_SETTINGS, **BOWTIE2, **RUNNING, **RELEASE},
         outputs={**MARKER_TABLES, "hits": HITS, "stats": STATS},
         citations=("langmead2012", "truong2015", "blancomiguez2023"),
         examples=(examples.profile_species_then_genera,),
@@ -252,11 +263,24 @@ def _register_profiling(plugin: Plugin) -> None:
         plugin,
         profile_actions.profile_marker_hits,
         "Profile markers from stored hits",
-        inputs={"hits": HITS, "db": MARKERS},
-        parameters=MARKER_SETTINGS,
+        inputs={"hits": ANY_HITS, "db": MARKERS},
+        parameters={**MARKER_SETTINGS, **RELEASE},
         outputs={**MARKER_TABLES, "stats": STATS},
         citations=("truong2015", "blancomiguez2023"),
         examples=(examples.profile_species_then_genera,),
+    )
+    register_action(
+        plugin,
+        profile_actions.estimate_taxon_reads,
+        "Estimate each clade's reads",
+        inputs={"stats": STATS._replace(help="The statistics of a marker profile.")},
+        parameters={"rank": MARKER_SETTINGS["rank"]},
+        outputs={
+            "table": Field(FeatureTable[Frequency], "Estimated reads; these are not counts."),
+            "taxonomy": Field(FeatureData[Taxonomy], "The lineage of each clade in the table."),
+        },
+        citations=("truong2015", "blancomiguez2023"),
+        examples=(examples.estimate_reads_of_species,),
     )
     register_action(
         plugin,

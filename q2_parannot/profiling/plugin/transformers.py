@@ -5,18 +5,20 @@ from functools import partial
 import pandas as pd
 from q2_types.bowtie2 import Bowtie2IndexDirFmt
 from q2_types.feature_data import DNAFASTAFormat
+from q2_types.per_sample_sequences import BAMDirFmt
 from q2_types.per_sample_sequences import SingleLanePerSamplePairedEndFastqDirFmt as PairedReads
 from q2_types.per_sample_sequences import SingleLanePerSampleSingleEndFastqDirFmt as SingleReads
 from qiime2 import Metadata
 
-from q2_parannot.files.tables import write_tsv
-from q2_parannot.framework.feature_tables import by_sample
+from q2_parannot.files.tables import write_table, write_tsv
+from q2_parannot.framework.feature_tables import as_metadata, by_sample
 from q2_parannot.framework.formats import ParannotTSV, converted, location, written
 from q2_parannot.framework.registration import Transformers
 from q2_parannot.profiling import exports
 from q2_parannot.profiling.alignment.align import HITS_FILE
-from q2_parannot.profiling.alignment.index import IndexSource
-from q2_parannot.profiling.alignment.sam_list import import_sam_list
+from q2_parannot.profiling.alignment.index import IndexSource, build_index
+from q2_parannot.profiling.alignment.mapping_files import import_mapping_files
+from q2_parannot.profiling.alignment.sam_list import import_alignment_maps, import_sam_list
 from q2_parannot.profiling.catalog import import_catalog
 from q2_parannot.profiling.markers.folder import import_markers
 from q2_parannot.profiling.profiles import STATS_FILE
@@ -27,6 +29,7 @@ from .formats import (
     GeneCatalogDirFmt,
     MarkerDBDirFmt,
     MarkerFolder,
+    MetaphlanMappingFolder,
     ParannotCAMIProfile,
     ParannotMetaphlanTable,
     ParannotProfileStatsDirFmt,
@@ -47,6 +50,28 @@ def marker_folder_to_database(folder: MarkerFolder) -> MarkerDBDirFmt:
 
 
 @transformer
+def marker_folder_to_index(folder: MarkerFolder) -> ParannotReadIndexDirFmt:
+    return converted(
+        folder, ParannotReadIndexDirFmt, lambda source, to: build_index(IndexSource(source), to)
+    )
+
+
+@transformer
+def markers_to_dataframe(database: MarkerDBDirFmt) -> pd.DataFrame:
+    return database.read().listing().to_pandas().set_index("id")
+
+
+@transformer
+def markers_to_metadata(database: MarkerDBDirFmt) -> Metadata:
+    return as_metadata(markers_to_dataframe(database))
+
+
+@transformer
+def markers_to_tsv(database: MarkerDBDirFmt) -> ParannotTSV:
+    return written(ParannotTSV, partial(write_table, database.read().listing()))
+
+
+@transformer
 def catalog_folder_to_catalog(folder: CatalogFolder) -> GeneCatalogDirFmt:
     return converted(folder, GeneCatalogDirFmt, import_catalog)
 
@@ -64,6 +89,16 @@ def fastq_list_to_paired_reads(file: SoapMetaSFastqList) -> PairedReads:
 @transformer
 def sam_list_to_hits(file: SoapMetaSSamList) -> ParannotReadHitsDirFmt:
     return converted(file, ParannotReadHitsDirFmt, import_sam_list)
+
+
+@transformer
+def alignment_maps_to_hits(maps: BAMDirFmt) -> ParannotReadHitsDirFmt:
+    return converted(maps, ParannotReadHitsDirFmt, import_alignment_maps)
+
+
+@transformer
+def mapping_files_to_hits(folder: MetaphlanMappingFolder) -> ParannotReadHitsDirFmt:
+    return converted(folder, ParannotReadHitsDirFmt, import_mapping_files)
 
 
 @transformer

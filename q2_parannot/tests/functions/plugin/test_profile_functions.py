@@ -10,6 +10,7 @@ from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.framework.formats import location
 from q2_parannot.functions import example_data
+from q2_parannot.functions.example_data import write_example_definitions
 from q2_parannot.genes.example_data import write_example_contigs
 from q2_parannot.ko.example_data import write_example_kofam
 from q2_parannot.ko.plugin.formats import KofamGFF
@@ -182,3 +183,12 @@ def test_calls_with_coordinates_export_as_gff(actions, example, tmp_path):
     assert attributes.startswith("ID=k141%3B1_7;Dbxref=KEGG:KR;product=")
     with pytest.raises(InputError, match="has no coordinates"):
         actions["annotate_kos"](example["genes"], example["db"]).assignments.view(KofamGFF)
+
+
+def test_definitions_are_a_table(tmp_path):
+    folder = str(write_example_definitions(tmp_path))
+    table = (
+        Artifact.import_data("KeggDefinitions", folder, "KeggFolder").view(Metadata).to_dataframe()
+    )
+    assert set(table["kind"]) == {"module", "pathway"}
+    assert "K90001" in table.loc["ko90010", "definition"].split()

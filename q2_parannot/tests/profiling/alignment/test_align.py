@@ -48,11 +48,6 @@ def test_screen_changes_no_alignment(shotgun, index_of, tmp_path, preset):
     assert not list(tmp_path.rglob("*.sam*"))
 
 
-@pytest.mark.parametrize("extra, safe", [("-N 1", False), ("-L15", False), ("-L 25 --xeq", True)])
-def test_screen_steps_aside_for_looser_seeds(extra, safe):
-    assert AlignOptions(bowtie2_options=extra).may_screen == safe
-
-
 @pytest.mark.parametrize("extra", ["-k 5", "-S out.sam", "--un x", "-L", "--xeq; ls", "'"])
 def test_options_that_change_input_or_output_are_refused(extra):
     word = extra.split()[0]

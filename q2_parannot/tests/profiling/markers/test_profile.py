@@ -1,10 +1,11 @@
-"""Profiles against those of MetaPhlAn 2.7.7, MetaPhlAn 4.0.4 and SOAPMetaS."""
+"""Profiles against those of MetaPhlAn 2.7.7, 4.0.4 and 4.2.4, and of SOAPMetaS."""
 
 import pytest
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.tables import rows_of
 from q2_parannot.profiling import exports
+from q2_parannot.profiling.alignment.mapping_files import import_mapping_files
 from q2_parannot.profiling.markers.profile import (
     RANKS,
     bowtie2_options,
@@ -73,6 +74,48 @@ def mapping(folder, sample):
     return [line.split("\t") for line in gunzipped_lines(folder / f"{sample}.bowtie2out.txt.gz")]
 
 
+def imported_mappings(source, folder):
+    chosen = new_folder(folder)
+    for path in source.glob("*.bowtie2out.txt.gz"):
+        (chosen / path.name).symlink_to(path)
+    return import_mapping_files(chosen, new_folder(folder))
+
+
+def estimated_reads(profiles, sample):
+    rows = rows_of(profiles.at(*RANKS.values()))
+    return {lineage: reads for name, _, lineage, _, reads, *_ in rows if name == sample}
+
+
+def assert_like_4_2(profiles, shotgun):
+    paths = sorted(shotgun.glob("sgb_toy/expected_metaphlan4.2/*.tsv"))
+    assert len(paths) == 3
+    for path in paths:
+        sample = path.name.partition(".")[0]
+        assert percentages(profiles, sample) == pytest.approx(expected(path, 2), abs=0.5001e-6)
+        assert estimated_reads(profiles, sample) == expected(path, 4)
+
+
+def test_v4_profiles_of_its_mapping_files(shotgun, markers_from, tmp_path):
+    hits = imported_mappings(shotgun / "sgb_toy/expected_metaphlan4", tmp_path)
+    assert_like_4_2(profile(hits, markers_from(TOY), tmp_path), shotgun)
+
+
+def test_v2_profiles_and_estimated_reads_of_its_mapping_files(shotgun, markers_from, tmp_path):
+    theirs = shotgun / "v20_subset/expected_metaphlan2"
+    profiles = profile(imported_mappings(theirs, tmp_path), markers_from(*V20), tmp_path)
+    for name in ("HD32R1_subsample", "HD48R4_subsample"):
+        path = theirs / f"{name}.read_stats.profile.tsv"
+        assert percentages(profiles, name) == to_five_decimals(expected(path))
+        assert nonzero(estimated_reads(profiles, name)) == expected(path, 4)
+    with pytest.raises(InputError, match="does not end with #nreads"):
+        hits = imported_mappings(shotgun / "sgb_toy/expected_metaphlan2", tmp_path)
+        profile(hits, markers_from(TOY), tmp_path)
+
+
+def nonzero(values):
+    return {name: value for name, value in values.items() if value}
+
+
 def test_v2_profiles_of_real_reads(shotgun, index_of, markers_from, tmp_path):
     theirs = shotgun / "v20_subset/expected_metaphlan2"
     samples = [name for name in samples_in(theirs) if not name.startswith("counts")]
@@ -138,8 +181,11 @@ def test_v4_profiles_of_real_reads(shotgun, index_of, markers_from, tmp_path):
     samples = samples_in(theirs)
     options = {"as_pairs": False, "bowtie2_options": bowtie2_options(database.metaphlan, None)}
     hits = align(real_reads(shotgun, *samples), index_of("sgb_toy"), tmp_path, **options)
-    plain = profile(hits, database, tmp_path)
-    estimated = profile(hits, database, tmp_path, estimate_unclassified=True)
+    plain = profile(hits, database, tmp_path, metaphlan_release="4.0")
+    estimated = profile(
+        hits, database, tmp_path, metaphlan_release="4.0", estimate_unclassified=True
+    )
+    assert_like_4_2(profile(hits, database, tmp_path), shotgun)
     assert len(samples) == 8
     for name in samples:
         assert percentages(plain, name) == to_five_decimals(
@@ -186,7 +232,7 @@ def test_unclassified_share_needs_the_unaligned_reads(markers_from, tmp_path):
     database = markers_from(TOY)
     hits = hits_from_mappings({"a": [("r", database.markers["name"][0].as_py())]}, tmp_path)
     with pytest.raises(InputError, match="Sample a was imported without its unaligned reads"):
-        profile(hits, database, tmp_path, estimate_unclassified=True)
+        profile(hits, database, tmp_path)
 
 
 def test_mates_aligned_together_are_refused(shotgun, index_of, markers_from, tmp_path):
@@ -204,5 +250,7 @@ def test_reads_on_ignored_markers_are_unassigned(markers_from, tmp_path):
         ({"ignore_kingdoms": ["bacteria"]}, (3, 0)),
         ({"ignore_kingdoms": ["none"]}, (0, 3)),
     ]:
-        [stats] = profile(hits, database, tmp_path, **settings).stats.to_pylist()
+        [stats] = profile(
+            hits, database, tmp_path, estimate_unclassified=False, **settings
+        ).stats.to_pylist()
         assert (stats["unassigned"], stats["assigned"]) == fates

@@ -11,8 +11,8 @@ from qiime2.sdk import PluginManager
 
 from q2_parannot.errors import InputError
 from q2_parannot.profiling import example_data
-from q2_parannot.tests.profiling.support import table_rows
-from q2_parannot.tests.support import executor, new_folder, qiime
+from q2_parannot.tests.profiling.support import sam_line, table_rows
+from q2_parannot.tests.support import executor, new_folder, qiime, run
 
 pytestmark = pytest.mark.plugin
 ALPHA, BETA = (f"k__Bacteria|p__P|c__C|o__O|f__F|g__G|s__G_{name}" for name in ("alpha", "beta"))
@@ -123,3 +123,26 @@ def test_minimap2_is_for_genes_and_not_for_markers(actions, inputs, db, tmp_path
     ):
         with pytest.raises(InputError, match="built for minimap2"):
             refused()
+
+
+def test_q2_assemblys_maps_are_profiled_as_they_are(actions, tmp_path):
+    maps = tmp_path / "maps"
+    maps.mkdir()
+    header = "@SQ\tSN:alpha0\tLN:600\n@SQ\tSN:beta0\tLN:600\n"
+    for sample, genes in {"gut_1": ["alpha0", "alpha0", "beta0"], "skin": ["beta0"]}.items():
+        records = (sam_line(f"r{n}", gene, tags=["RG:Z:x"]) for n, gene in enumerate(genes))
+        sam = header + "".join(records) + sam_line("lost", "*", "*", flag=4)
+        run("samtools", "view", "-b", "-o", maps / f"{sample}_alignment.bam", input=sam)
+    catalog = Artifact.import_data(
+        "GeneCatalog", str(example_data.write_example_catalog(tmp_path)), "CatalogFolder"
+    )
+    for kind in ("SampleData[AlignmentMap]", "FeatureData[AlignmentMap]", "ParannotReadHits"):
+        hits = Artifact.import_data(kind, str(maps), "BAMDirFmt")
+        results = actions["profile_gene_hits"](hits, catalog)
+        assert results.gene_counts.view(pd.DataFrame).to_dict() == {
+            "alpha0": {"gut_1": 2, "skin": 0},
+            "beta0": {"gut_1": 1, "skin": 1},
+        }
+        assert results.stats.view(pd.DataFrame)["unaligned"].tolist() == [1, 1]
+    with pytest.raises(InputError, match="of a gene catalogue"):
+        actions["estimate_taxon_reads"](results.stats)

@@ -1,4 +1,4 @@
-"""Invent a MetaPhlAn 4 database and four samples of reads, under the current folder."""
+"""Invent databases of MetaPhlAn 4 and 3, and four samples of reads, under the current folder."""
 
 import bz2
 import gzip
@@ -75,6 +75,18 @@ sequences["SGB3_m05"] = repeat + sequences["SGB3_m05"][120:]
 
 database = {"taxonomy": taxonomy, "markers": markers, "merged_taxon": {}}
 Path("db/synthetic.pkl").write_bytes(bz2.compress(pickle.dumps(database, protocol=2)))
+# For version 3, the same markers stand for species, and the SGBs are their genomes.
+database = {
+    "taxonomy": {name.replace("t__SGB", "t__GCA_"): value for name, value in taxonomy.items()},
+    "markers": {
+        name: marker
+        | {"clade": marker["taxon"].split("|")[-2]}
+        | {"ext": [other.replace("SGB", "GCA_") for other in marker["ext"]]}
+        for name, marker in markers.items()
+    },
+    "merged_taxon": {},
+}
+Path("db3/synthetic.pkl").write_bytes(bz2.compress(pickle.dumps(database, protocol=2)))
 write_gzip("markers.fna.gz", "".join(f">{name}\n{bases}\n" for name, bases in sequences.items()))
 
 for sample, present in SAMPLES.items():
