@@ -63,7 +63,7 @@ def test_hits_of_version_1_are_mended(lowest, blastx, tmp_path):
     place = table.column_names.index("qcovhsp")
     table = table.set_column(place, "qcovhsp", pc.divide(table["qcovhsp"], 3))
     pq.write_table(table, old / HITS_FILE, row_group_size=2)  # which parts a subject's rows
-    manifest = json.loads((old / "manifest.json").read_text()) | {"version": 1}
+    manifest = json.loads((old / "manifest.json").read_text()) | {"version": 1, "xxh3": {}}
     manifest["files"][HITS_FILE] = (old / HITS_FILE).stat().st_size
     manifest["search"]["options"]["min_hsp_coverage"] = lowest
     (old / "manifest.json").write_text(json.dumps(manifest))

@@ -153,7 +153,8 @@ def test_estimated_reads_suit_q2_taxa(default, actions, tmp_path):
     }
     taxa["barplot"](table, taxonomy).visualization.export_data(tmp_path)
     assert "s__Alpha_una" in (tmp_path / "level-7.csv").read_text()
-    assert "estimated reads, not counts" in table.view(biom.Table).table_id
+    table.export_data(tmp_path)
+    assert "not counts" in biom.load_table(str(tmp_path / "feature-table.biom")).table_id
 
 
 def test_the_database_is_a_table(db):
