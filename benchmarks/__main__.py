@@ -15,14 +15,17 @@ BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge
 taxdump refinement refinement-accuracy refinement-memory
 read-alignment read-memory read-sharing two-workers marker-profile
 gene-profile gene-aligners gene-depths gene-catalog""".split()
+ON_REQUEST = ["read-alignment-large"]  # its index takes over an hour to build
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default all")
+    parser.add_argument(
+        "names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default all. Or {ON_REQUEST[0]}"
+    )
     names = parser.parse_args().names or BENCHMARKS
     data = Path(os.environ.get("PARANNOT_DATA", "../shared/data")).resolve()
-    if unknown := set(names) - set(BENCHMARKS):
+    if unknown := set(names) - {*BENCHMARKS, *ON_REQUEST}:
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     if not data.is_dir():
         parser.error(f"the reference data is not in {data}; set PARANNOT_DATA")

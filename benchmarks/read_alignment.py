@@ -1,78 +1,67 @@
-"""align-reads beside plain Bowtie2."""
+"""align-reads beside plain Bowtie2, against all of MetaPhlAn 2's markers."""
 
-import gzip
-import os
 from pathlib import Path
 
+import pandas as pd
+from qiime2 import Cache
+from qiime2.sdk import PluginManager
+
 from q2_parannot.profiling.alignment.bowtie2 import run_bowtie2
-from q2_parannot.profiling.alignment.index import (
-    PREFIX,
-    IndexSource,
-    ReadIndex,
-    build_index,
-    link_into,
-)
+from q2_parannot.profiling.alignment.index import PREFIX, IndexSource, build_index, link_into
 
+from .commands import qiime
+from .marker_indexes import all_markers
 from .measure import new_folder, print_row, start_table, timed
+from .reads import repeated_reads
 
-SAMPLE = ("sample1_R1.fastq.gz", "sample1_R2.fastq.gz")
-SAMPLE_READS = 40_000
-
-
-def repeated_reads(data: Path, scratch: Path, reads: int) -> Path:
-    text = b"".join(
-        gzip.decompress((data / "profiling/reads" / name).read_bytes()) for name in SAMPLE
-    )
-    path = new_folder(scratch) / "reads.fastq.gz"
-    path.write_bytes(gzip.compress(text) * (reads // SAMPLE_READS))
-    return path
-
-
-def subset_index(data: Path, scratch: Path) -> ReadIndex:
-    source = IndexSource(data / "profiling/v20_subset/markers.fna.gz")
-    return build_index(source, new_folder(scratch))
+TWO_MILLION = {"sample1": 2_000_000, "SRS0144": 2_000_000}
+_COLUMNS = ["read", "flag", "reference", "position", "mapq"]
 
 
 def run(data: Path, scratch: Path) -> None:
-    """PARANNOT_READ_INDEX may name an exported index to use instead of the v20 subset."""
-    # Imported here, so that the processes of the memory benchmarks do not load them.
-    import pandas as pd
-    from qiime2 import Artifact
-    from qiime2.sdk import PluginManager
-
-    align_reads = PluginManager().plugins["parannot"].actions["align_reads"]
-    folder = Path(os.environ.get("PARANNOT_READ_INDEX") or subset_index(data, scratch).folder)
-    index = Artifact.import_data(align_reads.signature.inputs["index"].qiime_type, str(folder))
-    fastq = repeated_reads(data, scratch, 1_000_000)
-    (listing := scratch / "reads.list").write_text(f"lane\tsample\t{fastq}\n")
-    reads = Artifact.import_data(
-        "SampleData[SequencesWithQuality]", str(listing), "SoapMetaSFastqList"
+    others = {"N021": 500_000, "HD32R1": 500_000, "HD48R4": 500_000}
+    compare("All markers", all_markers(), TWO_MILLION | others, data, new_folder(scratch))
+    [toy] = data.glob("profiling/sgb_toy/*.fna.gz")
+    index = build_index(IndexSource(toy), new_folder(scratch)).folder
+    compare(
+        "The toy database, to which most align", index, {"N021": 500_000}, data, new_folder(scratch)
     )
-    link_into(scratch, folder)
-    options = ["--very-sensitive", "--no-unal", "--no-hd", "-x", PREFIX, "-U", fastq]
 
-    plain = timed(run_bowtie2, "bowtie2", *options, cwd=scratch)
-    records = (line.split("\t") for line in plain.result.splitlines())
-    theirs = [
-        [read, int(flag), marker, int(at), int(mapq)]
-        for read, flag, marker, at, mapq, *_ in records
-    ]
+
+def compare(title: str, index: Path, sizes: dict[str, int], data: Path, scratch: Path) -> None:
+    """Align each sample, repeated to its size, by each route."""
     start_table(
-        f"Aligning 1,000,000 reads, of which {len(theirs):,} align",
-        "Run",
-        "CPU seconds",
-        "Speed-up",
+        f"{title}: CPU seconds",
+        *("Sample", "Reads", "Aligned", "Plain Bowtie2", "From Python", "As a command"),
         "Same alignments",
     )
-    print_row("plain Bowtie2", plain.cpu, "", "")
-    for name, screen in {"align-reads": True, "align-reads without the screen": False}.items():
-        ours = timed(align_reads, reads, index, screen=screen)
-        hits = ours.result.hits.view(pd.DataFrame)[
-            ["read", "flag", "reference", "position", "mapq"]
-        ]
+    qiime("tools cache-create --cache cache", cwd=scratch)
+    store = "tools cache-import --cache cache --key"
+    qiime(f"{store} index --type ParannotReadIndex --input-path", index, cwd=scratch)
+    link_into(scratch, index)
+    cache, align_reads = (
+        Cache(scratch / "cache"),
+        PluginManager().plugins["parannot"].actions["align_reads"],
+    )
+    for sample, size in sizes.items():
+        fastq = repeated_reads(data, scratch, size, sample)
+        (scratch / "list").write_text(f"lane\t{sample}\t{fastq}\n")
+        reads = "--type SampleData[SequencesWithQuality] --input-format SoapMetaSFastqList"
+        qiime(f"{store} {sample} {reads} --input-path list", cwd=scratch)
+
+        options = ["--very-sensitive", "--no-unal", "--no-hd", "-x", PREFIX, "-U", fastq]
+        plain = timed(run_bowtie2, "bowtie2", *options, cwd=scratch)
+        with cache:
+            ours = timed(align_reads, cache.load(sample), cache.load("index"))
+            hits = ours.result.hits.view(pd.DataFrame)[_COLUMNS].astype(str).values.tolist()
+        command = qiime(
+            f"parannot align-reads --i-reads cache:{sample} --i-index cache:index",
+            *("--use-cache", "cache", "--o-hits", f"{sample}.qza"),
+            cwd=scratch,
+        )
+        theirs = [line.split("\t")[: len(_COLUMNS)] for line in plain.result.splitlines()]
         print_row(
-            name,
-            ours.cpu,
-            f"{plain.cpu / ours.cpu:.2f}x",
-            "yes" if hits.values.tolist() == theirs else "NO",
+            *(sample, f"{size:,}", f"{len(theirs) / size:.1%}", plain.cpu),
+            *(f"{cpu:.1f} ({plain.cpu / cpu:.2f}x)" for cpu in (ours.cpu, command.cpu)),
+            "yes" if hits == theirs else "NO",
         )

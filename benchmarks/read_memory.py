@@ -6,17 +6,19 @@ import pyarrow.parquet as pq
 
 from q2_parannot.profiling.alignment.align import HITS_FILE, align_chunk
 from q2_parannot.profiling.alignment.hits import gather_hits
-from q2_parannot.profiling.alignment.index import ReadIndex
+from q2_parannot.profiling.alignment.index import IndexSource, ReadIndex, build_index
 from q2_parannot.profiling.alignment.options import AlignOptions
 from q2_parannot.profiling.reads.read_sets import ReadSet, ReadSets
 from q2_parannot.profiling.reads.split import split_reads
 
 from .measure import alone, new_folder, print_row, start_table
-from .read_alignment import repeated_reads, subset_index
+from .reads import repeated_reads
 
 
 def run(data: Path, scratch: Path) -> None:
-    index = subset_index(data, scratch).folder
+    index = build_index(
+        IndexSource(data / "profiling/v20_subset/markers.fna.gz"), new_folder(scratch)
+    ).folder
     start_table("Splitting, aligning and gathering", "Reads", "Alignments", "Seconds", "Peak MiB")
     for reads in (1_000_000, 10_000_000):
         done = alone(align_sample, repeated_reads(data, scratch, reads), index, scratch)

@@ -1,15 +1,15 @@
-"""Whether two workers share a Bowtie2 index. PARANNOT_READ_INDEX may name an exported one."""
+"""Whether two workers share a Bowtie2 index."""
 
-import os
 from pathlib import Path
 
 from .commands import WORKSTATION, qiime
+from .marker_indexes import all_markers
 from .measure import print_row, start_table
-from .read_alignment import repeated_reads, subset_index
+from .reads import repeated_reads
 
 
 def run(data: Path, scratch: Path) -> None:
-    index = Path(os.environ.get("PARANNOT_READ_INDEX") or subset_index(data, scratch).folder)
+    index = all_markers()
     (scratch / "list").write_text(f"lane\tsample\t{repeated_reads(data, scratch, 2_000_000)}\n")
     qiime("tools cache-create --cache cache", cwd=scratch)
     store = "tools cache-import --cache cache --key"

@@ -22,7 +22,7 @@ from q2_parannot.running.programs import program_output
 from q2_parannot.running.threads import available_cpus
 
 from . import minimap2
-from .bowtie2 import PACKAGE, release_of, run_bowtie2
+from .bowtie2 import PACKAGE, is_studied, run_bowtie2
 from .index import PREFIX, IndexIdentity, ReadIndex, aligner_version, link_into
 from .options import BOWTIE2, MINIMAP2, AlignOptions
 from .sam import ALIGNMENT_COLUMNS, Batches, mapped_only, parse_sam, whole_lines
@@ -131,7 +131,7 @@ def _with_bowtie2(
     link_into(scratch, index.folder)
     for piece in chunk.pieces:
         paired = options.as_pairs and len(piece.files) == 2
-        rules = screen_rules(options, paired, release_of(version))
+        rules = screen_rules(options, paired, version)
         screen = partial(table.passes, rules=rules) if table and rules else None
         if not _write_reads(chunk.blocks(piece), screen, scratch / "reads.fastq"):
             continue
@@ -140,6 +140,8 @@ def _with_bowtie2(
             *("--threads", threads, "--reorder"),
             *("--mm", "-x", PREFIX, "--interleaved" if paired else "-U", "reads.fastq"),
             *("--phred33", "--no-unal", "--no-hd"),
+            # This leaves SAM as it is, and saves reading the reference's names three times over.
+            *(["--refidx"] if is_studied(version) else []),
         ]
         yield piece.sample_id, mapped_only(parse_sam(b"")), b""  # for a SAM file, if none aligns
         with program_output(command, package=PACKAGE, cwd=scratch) as output:

@@ -56,6 +56,7 @@ static PyObject *py_may_align(PyObject *Py_UNUSED(module), PyObject *args) {
     if (rule_bytes != sizeof *rules || rules->padding > MOST_PADDING)
         return invalid("these are not rules");
     size_t count = (size_t)end_bytes / sizeof *ends;
+    if (count > UINT32_MAX) return invalid("too many reads at once");
     Read *reads = malloc((count + 1) * sizeof *reads);
     if (!reads) return PyErr_NoMemory();
     for (size_t r = 0; r < count; r++) {
@@ -66,13 +67,17 @@ static PyObject *py_may_align(PyObject *Py_UNUSED(module), PyObject *args) {
         reads[r] = (Read){text + bases, text + qualities, (size_t)(newline - 1 - bases)};
     }
     PyObject *flags = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)count);
+    bool done = true;
     if (flags) {
         Py_BEGIN_ALLOW_THREADS
-        screen_reads(&table, rules, reads, count, (bool *)PyBytes_AS_STRING(flags));
+        done =
+            screen_reads(&table, rules, reads, (uint32_t)count, (bool *)PyBytes_AS_STRING(flags));
         Py_END_ALLOW_THREADS
     }
     free(reads);
-    return flags;
+    if (done) return flags;
+    Py_DECREF(flags);
+    return PyErr_NoMemory();
 }
 
 static PyMethodDef methods[] = {

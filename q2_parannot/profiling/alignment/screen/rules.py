@@ -5,6 +5,7 @@ These hold in the source of releases 2.3.4.1 to 2.5.5. Where they may not, more 
 
 import numpy as np
 
+from q2_parannot.profiling.alignment.bowtie2 import is_studied
 from q2_parannot.profiling.alignment.options import AlignOptions
 
 from ._screen import LONGEST_READ, SEED
@@ -20,19 +21,18 @@ _INTERVALS = {
     "sensitive-local": (1, 0.75),
     "very-sensitive-local": (1, 0.5),
 }
-_FIRST_UNKNOWN_RELEASE = (2, 6)
 _SCORING_OPTIONS = {"--dpad", "--ma", "--mp", "--np", "--rdg", "--rfg", "--score-min"}
 _PADDING, _GAP_OPEN, _GAP_EXTEND, _UNKNOWN_BASE = 30, 5, 3, 1
 _ANY_PENALTY = 255
 
 
-def screen_rules(options: AlignOptions, paired: bool, release: tuple[int, ...]) -> bytes | None:
+def screen_rules(options: AlignOptions, paired: bool, version: str) -> bytes | None:
     """Lay out the kernel's Rules, or return None if an alignment may need no seed of 20 bases."""
     extras = {name: "".join(value) for name, *value in options.extras()}
     seed_length = extras.get("-L", str(SEED))
     if extras.get("-N", "0") != "0" or not seed_length.isdecimal() or int(seed_length) < SEED:
         return None
-    is_known = release < _FIRST_UNKNOWN_RELEASE
+    is_known = is_studied(version)
     lengths = np.arange(LONGEST_READ + 1)
 
     # Bowtie2 tries further seeds only after one with 300 places, and such a read always passes.

@@ -84,8 +84,9 @@ static inline uint64_t hash_of(uint64_t rank) {
 size_t list_minimizers(Reference reference, int64_t first_byte, int64_t end_byte,
                        uint64_t lowest_hash, uint64_t hash_count, uint64_t *entries);
 
-/* seeds.c; a flag is false only if no seed of the read can begin an alignment within its budget. */
-void screen_reads(const Table *table, const Rules *rules, const Read *reads, size_t count,
+/* seeds.c; a flag is false only if no seed of the read can begin an alignment within its budget.
+ * Returns false if memory runs out. */
+bool screen_reads(const Table *table, const Rules *rules, const Read *reads, uint32_t count,
                   bool *may_align);
 
 /* penalty.c; whether all of a read aligns to some part of `window` within its budget. */

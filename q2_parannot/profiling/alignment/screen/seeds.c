@@ -1,19 +1,25 @@
-/* Looking reads' seeds up. The table is far bigger than any cache, so each step is taken for many
- * seeds in turn, and fetches what the next step will read. */
+/* Looking reads' seeds up. The table is far bigger than any cache, and waiting for it at random
+ * would be the main cost. So the seeds of many reads are looked up together, roughly in its order.
+ */
+#include <stdlib.h>
+
 #include "screen.h"
 
 const uint8_t CODE_PLUS_ONE[256] = {
     ['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4, ['N'] = UNKNOWN_BASE + 1};
 
-enum { SEEDS_AT_ONCE = 128, MOST_DIAGONALS = 64 };
+enum { SEEDS_AT_ONCE = 1 << 18, BIN_BITS = 10, MOST_DIAGONALS = 64, LOOK_AHEAD = 8 };
 
 typedef struct {
     uint64_t forward, reverse; /* its bases, and their reverse complement */
-    uint64_t hash;             /* of its minimizer */
-    int64_t entry, end;        /* those of the table that have that hash; at first, a guess */
-    size_t read;
-    int offset;
+    uint32_t read;
+    uint16_t offset, place_count; /* of its minimizer */
+    const uint32_t *places;
 } Seed;
+
+typedef struct {
+    uint64_t hash : 2 * K, seed : 64 - 2 * K;
+} Query;
 
 /* Those that one read has been aligned on: twice the base where it would start, plus its strand. */
 typedef struct {
@@ -32,7 +38,7 @@ static uint64_t minimizer_hash(uint64_t forward, uint64_t reverse) {
 }
 
 /* Lists the seeds that have no N, or returns -1 if the read has a letter that is no base. */
-static int list_seeds(Read read, int interval, size_t number, Seed *seeds) {
+static int list_seeds(Read read, int interval, uint32_t number, Seed *seeds) {
     uint64_t forward = 0, reverse = 0;
     int count = 0, clean_from = 0;
     for (int offset = 0, i = 0; i < (int)read.length; offset += interval) {
@@ -44,29 +50,39 @@ static int list_seeds(Read read, int interval, size_t number, Seed *seeds) {
             forward = first_bases(forward, SEED), reverse = reverse << 2 | (~code & 3);
         }
         if (i == offset + SEED && clean_from <= offset)
-            seeds[count++] = (Seed){forward, first_bases(reverse, SEED), .read = number, offset};
+            seeds[count++] =
+                (Seed){forward, first_bases(reverse, SEED), number, (uint16_t)offset, 0, NULL};
     }
     return count;
 }
 
-/* Tags are spread evenly over a bucket, so one's value says roughly where it is. */
-static void guess_entry(const Table *table, Seed *seed) {
-    const int64_t *bucket = table->first_entry + (seed->hash >> TAG_BITS);
-    seed->entry = bucket[0] + ((bucket[1] - bucket[0]) * (uint16_t)seed->hash >> TAG_BITS);
-    __builtin_prefetch(table->tags + seed->entry);
+static void sort_roughly(const Seed *seeds, size_t count, Query *unsorted, Query *sorted) {
+    size_t next_slot[(1 << BIN_BITS) + 1] = {0};
+    for (size_t s = 0; s < count; s++) {
+        unsorted[s] = (Query){minimizer_hash(seeds[s].forward, seeds[s].reverse), s};
+        next_slot[((uint64_t)unsorted[s].hash >> (2 * K - BIN_BITS)) + 1]++;
+    }
+    for (size_t bin = 1; bin < 1 << BIN_BITS; bin++) next_slot[bin] += next_slot[bin - 1];
+    for (size_t s = 0; s < count; s++)
+        sorted[next_slot[(uint64_t)unsorted[s].hash >> (2 * K - BIN_BITS)]++] = unsorted[s];
 }
 
-static void find_entries(const Table *table, Seed *seed) {
-    const int64_t *bucket = table->first_entry + (seed->hash >> TAG_BITS);
-    int64_t entry = seed->entry, first = bucket[0], end = bucket[1];
-    int tag = (uint16_t)seed->hash;
+/* Tags are spread evenly over a bucket, so one's value says roughly where it is. */
+static int64_t likely_entry(const Table *table, uint64_t hash) {
+    const int64_t *bucket = table->first_entry + (hash >> TAG_BITS);
+    return bucket[0] + ((bucket[1] - bucket[0]) * (uint16_t)hash >> TAG_BITS);
+}
+
+static void find_places(const Table *table, uint64_t hash, Seed *seed) {
+    const int64_t *bucket = table->first_entry + (hash >> TAG_BITS);
+    int64_t first = bucket[0], end = bucket[1], entry = likely_entry(table, hash);
+    int tag = (uint16_t)hash, count = 0;
     if (entry < end) entry += (tag - table->tags[entry]) * (end - first) / (1 << TAG_BITS);
     entry = entry < first ? first : entry > end ? end : entry;
     while (entry > first && table->tags[entry - 1] >= tag) entry--;
     while (entry < end && table->tags[entry] < tag) entry++;
-    for (seed->entry = entry; entry < end && table->tags[entry] == tag;) entry++;
-    seed->end = entry;
-    if (seed->entry < seed->end) __builtin_prefetch(table->places + seed->entry);
+    while (entry + count < end && count < MOST_PLACES && table->tags[entry + count] == tag) count++;
+    if (count) seed->places = table->places + entry, seed->place_count = (uint16_t)count;
 }
 
 static bool has_break(const Table *table, int64_t first, int64_t last) {
@@ -103,10 +119,10 @@ static bool may_align_at(const Table *table, const Rules *rules, Read read, int6
 
 static bool seed_may_align(const Table *table, const Rules *rules, Read read, const Seed *seed,
                            Diagonals *seen) {
-    if (seed->end - seed->entry >= MOST_PLACES) return true;
-    for (int64_t entry = seed->entry; entry < seed->end; entry++) {
+    if (seed->place_count == MOST_PLACES) return true;
+    for (int p = 0; p < seed->place_count; p++) {
         /* The seed starts in its minimizer's byte, or in the one before. */
-        int64_t byte = (int64_t)table->places[entry] - 1;
+        int64_t byte = (int64_t)seed->places[p] - 1;
         uint64_t around = bases_at(table->reference, byte);
         for (int shift = 4 - (SEED - K); shift < 8; shift++) {
             uint64_t bases = first_bases(around >> 2 * shift, SEED);
@@ -121,41 +137,53 @@ static bool seed_may_align(const Table *table, const Rules *rules, Read read, co
     return false;
 }
 
-static void look_up(const Table *table, const Rules *rules, const Read *reads, Seed *seeds,
-                    int count, bool *may_align) {
-    for (int s = 0; s < count; s++) {
-        seeds[s].hash = minimizer_hash(seeds[s].forward, seeds[s].reverse);
-        __builtin_prefetch(table->first_entry + (seeds[s].hash >> TAG_BITS));
+static void look_up(const Table *table, Seed *seeds, size_t count, Query *queries) {
+    sort_roughly(seeds, count, queries + count, queries);
+    for (size_t q = 0; q < count; q++) {
+        if (q + 2 * LOOK_AHEAD < count) {
+            const uint16_t *tag =
+                table->tags + likely_entry(table, queries[q + 2 * LOOK_AHEAD].hash);
+            __builtin_prefetch((void *)((uintptr_t)tag - 32)),
+                __builtin_prefetch((void *)((uintptr_t)tag + 32));
+        }
+        find_places(table, queries[q].hash, &seeds[queries[q].seed]);
     }
-    for (int s = 0; s < count; s++) guess_entry(table, &seeds[s]);
-    int found = 0;
-    for (int s = 0; s < count; s++) {
-        find_entries(table, &seeds[s]);
-        if (seeds[s].entry < seeds[s].end) seeds[found++] = seeds[s];
-    }
-    for (int s = 0; s < found; s++)
-        __builtin_prefetch(
-            (void *)((uintptr_t)table->reference.bytes + table->places[seeds[s].entry]));
+}
+
+static void verify(const Table *table, const Rules *rules, const Read *reads, Seed *seeds,
+                   size_t count, bool *may_align) {
+    size_t found = 0;
+    for (size_t s = 0; s < count; s++) seeds[found] = seeds[s], found += seeds[s].place_count > 0;
     Diagonals seen;
-    for (int s = 0; s < found; s++) {
-        size_t read = seeds[s].read;
+    for (size_t s = 0; s < found; s++) {
+        if (s + 2 * LOOK_AHEAD < found) {
+            __builtin_prefetch(seeds[s + 2 * LOOK_AHEAD].places);
+            __builtin_prefetch(
+                (void *)((uintptr_t)table->reference.bytes + *seeds[s + LOOK_AHEAD].places));
+        }
+        uint32_t read = seeds[s].read;
         if (!s || read != seeds[s - 1].read) seen.count = 0;
         may_align[read] =
             may_align[read] || seed_may_align(table, rules, reads[read], &seeds[s], &seen);
     }
 }
 
-void screen_reads(const Table *table, const Rules *rules, const Read *reads, size_t count,
+bool screen_reads(const Table *table, const Rules *rules, const Read *reads, uint32_t count,
                   bool *may_align) {
-    Seed seeds[SEEDS_AT_ONCE + LONGEST_READ];
-    int waiting = 0;
-    for (size_t r = 0; r < count; r++) {
+    Seed *seeds = malloc((SEEDS_AT_ONCE + LONGEST_READ) * sizeof *seeds);
+    Query *queries = malloc(2 * (SEEDS_AT_ONCE + LONGEST_READ) * sizeof *queries);
+    bool has_memory = seeds && queries;
+    size_t waiting = 0;
+    for (uint32_t r = 0; has_memory && r < count; r++) {
         int interval = reads[r].length <= LONGEST_READ ? rules->interval[reads[r].length] : 0;
         int listed = interval ? list_seeds(reads[r], interval, r, seeds + waiting) : -1;
-        if (!(may_align[r] = listed < 0)) waiting += listed;
+        if (!(may_align[r] = listed < 0)) waiting += (size_t)listed;
         if (waiting >= SEEDS_AT_ONCE || r == count - 1) {
-            look_up(table, rules, reads, seeds, waiting, may_align);
+            look_up(table, seeds, waiting, queries);
+            verify(table, rules, reads, seeds, waiting, may_align);
             waiting = 0;
         }
     }
+    free(seeds), free(queries);
+    return has_memory;
 }

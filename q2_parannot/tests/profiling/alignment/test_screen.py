@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from q2_parannot.profiling.alignment.bowtie2 import bowtie2_version, release_of
+from q2_parannot.profiling.alignment.bowtie2 import bowtie2_version
 from q2_parannot.profiling.alignment.index import IndexSource, build_index
 from q2_parannot.profiling.alignment.index_files import index_parts
 from q2_parannot.profiling.alignment.options import PRESETS, AlignOptions
@@ -34,7 +34,7 @@ def case(tmp_path_factory):
 
 def passing(case, options, paired, release=None):
     folder, index = case
-    rules = screen_rules(options, paired, release or release_of(bowtie2_version()))
+    rules = screen_rules(options, paired, release or bowtie2_version())
     flags = [
         np.concatenate([index.screen.passes([b], rules) for b in read_blocks(folder / name)])
         for name in ("0.fastq", "1.fastq")
@@ -74,7 +74,7 @@ def test_no_alignment_is_lost_under_other_options(case, extra):
 def test_more_reads_pass_as_less_is_known(case):
     known, any_score, later_release = (
         passing(case, AlignOptions(bowtie2_options=extra), False, release)
-        for extra, release in [("--seed 3", (2, 5)), ("--np 1", (2, 5)), (None, (2, 6))]
+        for extra, release in [("--seed 3", "2.5.0"), ("--np 1", "2.5.0"), (None, "2.6.0")]
     )
     assert known.sum() < any_score.sum() < later_release.sum()
     assert (known <= any_score).all() and (any_score <= later_release).all()
@@ -82,7 +82,7 @@ def test_more_reads_pass_as_less_is_known(case):
 
 @pytest.mark.parametrize("extra", ["-N 1", "-L15"])
 def test_nothing_is_screened_for_looser_seeds(extra):
-    assert screen_rules(AlignOptions(bowtie2_options=extra), False, (2, 5)) is None
+    assert screen_rules(AlignOptions(bowtie2_options=extra), False, "2.5.0") is None
 
 
 def test_the_table_is_the_same_however_it_is_sliced(case, tmp_path, monkeypatch):
@@ -123,7 +123,7 @@ def test_the_kernel_is_clean_under_the_sanitizers(case, tmp_path):
     run("cc", *flags, f"-I{headers}", *sources, "-o", tmp_path / "_screen.so")
     block, rules = (
         next(read_blocks(folder / "0.fastq")),
-        screen_rules(AlignOptions(), False, (2, 5)),
+        screen_rules(AlignOptions(), False, "2.5.0"),
     )
     text, as_array = (np.frombuffer(data, np.uint8) for data in (block.text, rules))
     np.savez(
