@@ -23,23 +23,22 @@ if TYPE_CHECKING:
     import parsl
     import pyhmmer
     import pyrodigal
-    from matplotlib import axes as mpl_axes
-    from matplotlib import figure as mpl_figure
-    from matplotlib import style as mpl_style
     from parsl import providers as parsl_providers
     from pyhmmer import easel, plan7
-    from scipy import fft
+    from scipy import fft, stats
+    from skbio.stats import distance as skbio_distance
+    from skbio.stats import ordination as skbio_ordination
 else:
     easel = _Library("pyhmmer.easel")
     filelock = _Library("filelock")
     fft = _Library("scipy.fft")
     jinja2 = _Library("jinja2")
-    mpl_axes = _Library("matplotlib.axes")
-    mpl_figure = _Library("matplotlib.figure")
-    mpl_style = _Library("matplotlib.style")
     openpyxl = _Library("openpyxl")
     parsl = _Library("parsl")
     parsl_providers = _Library("parsl.providers")
     plan7 = _Library("pyhmmer.plan7")
     pyhmmer = _Library("pyhmmer")
     pyrodigal = _Library("pyrodigal")
+    skbio_distance = _Library("skbio.stats.distance")
+    skbio_ordination = _Library("skbio.stats.ordination")
+    stats = _Library("scipy.stats")

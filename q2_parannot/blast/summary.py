@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from q2_parannot.files.tables import headed_rows, row_groups, rows_of
-from q2_parannot.report import figures, given, write_report
+from q2_parannot.report import charts, given, write_report
 from q2_parannot.report.downloads import write_download
 
 from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
@@ -25,20 +25,11 @@ _MOST_ROWS = 10_000
 
 
 def write_summary(hits: BlastHits, folder: Path) -> None:
-    """Write the report on a search into `folder`: index.html, its figures and its downloads."""
+    """Write the report on a search into `folder`: index.html, with its downloads."""
     best = pa.concat_tables([HITS_SCHEMA.empty_table().select(_COLUMNS), *_best_hits(hits)])
     write_download(folder / "best-hits.tsv", [_COLUMNS, *rows_of(best)])
     write_download(folder / "queries.tsv", headed_rows(hits.folder / QUERIES_FILE))
     by_taxon = best["ssciname"].null_count < len(best)
-    if len(best):
-        names = [
-            (taxon or "(no taxon)") if by_taxon else f"{subject} {title or ''}".strip()
-            for subject, title, taxon in rows_of(best.select(["sseqid", "stitle", "ssciname"]))
-        ]
-        figures.draw_counts(
-            folder / "commonest.svg", Counter(names).most_common(_COMMONEST), "Queries"
-        )
-        _draw_quality(folder, best["pident"].to_numpy(), best["qcovhsp"].to_numpy())
     facts = hits.facts
     write_report(
         folder,
@@ -47,7 +38,8 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         facts=facts,
         cautions=facts.search.restriction.warnings() if facts.search.restriction else [],
         matched=len(best),
-        drawn=min(len(best), figures.MOST_POINTS),
+        drawn=min(len(best), charts.MOST_POINTS),
+        charts=_charts(best, by_taxon) if len(best) else None,
         median_identity=np.median(best["pident"]) if len(best) else None,
         by_taxon=by_taxon,
         rows=list(map(_cells, rows_of(best[:_MOST_ROWS]))),
@@ -78,16 +70,44 @@ def _best_hits(hits: BlastHits) -> Iterator[pa.Table]:
         last = queries[-1]
 
 
-def _draw_quality(folder: Path, identity: np.ndarray, coverage: np.ndarray) -> None:
-    lowest = min(95, np.floor(identity.min()))
-    with figures.figure(folder / "identity.svg", 4.6, 2.6) as axes:
-        axes.hist(identity, np.linspace(lowest, 100, 41).tolist(), color=figures.ACCENT, rwidth=0.9)
-        axes.set(xlabel="Identity (%)", ylabel="Queries")
-        axes.locator_params("y", integer=True)
-    drawn = figures.some_points(len(identity))
-    with figures.figure(folder / "coverage.svg", 4.6, 2.6) as axes:
-        figures.draw_points(axes, identity[drawn], coverage[drawn], figures.ACCENT, len(drawn))
-        axes.set(xlabel="Identity (%)", ylabel="Query covered (%)", ylim=(0, 104))
+def _charts(best: pa.Table, by_taxon: bool) -> dict[str, charts.Chart]:
+    subjects = [
+        (taxon or "(no taxon)") if by_taxon else f"{subject} {title or ''}".strip()
+        for subject, title, taxon in rows_of(best.select(["sseqid", "stitle", "ssciname"]))
+    ]
+    names, counts = zip(*Counter(subjects).most_common(_COMMONEST), strict=True)
+    identity, coverage = best["pident"].to_numpy(), best["qcovhsp"].to_numpy()
+    drawn = charts.some_points(len(best))
+    texts = [f"{best['qseqid'][n]}\n{subjects[n][:100]}" for n in drawn.tolist()]
+    return {
+        "commonest": charts.counts(names, {"Queries": (counts, charts.ACCENT)}, "Queries"),
+        "identity": _histogram(identity),
+        "coverage": charts.plain(
+            [charts.points(identity[drawn], coverage[drawn], texts, charts.ACCENT, len(drawn))],
+            xaxis=charts.axis("Identity (%)"),
+            yaxis=charts.axis("Query covered (%)", range=[0, 104]),
+        ),
+    }
+
+
+def _histogram(identity: np.ndarray) -> charts.Chart:
+    lowest = min(95, 5 * np.floor(identity.min() / 5))
+    step = next(step for step in (0.25, 0.5, 1, 2.5) if 100 - lowest <= 50 * step)
+    counts, edges = np.histogram(identity, np.arange(lowest, 100 + step, step))
+    bars = {
+        "type": "bar",
+        "x": edges[:-1] + step / 2,
+        "y": counts,
+        "hovertext": [f"{edge:g} to {edge + step:g}%" for edge in edges[:-1]],
+        "marker": {"color": charts.ACCENT},
+        "hovertemplate": "%{hovertext}: %{y:,}<extra></extra>",
+    }
+    return charts.plain(
+        [bars],
+        bargap=0.1,
+        xaxis=charts.axis("Identity (%)"),
+        yaxis=charts.axis("Queries", tickformat=",", dtick=1 if counts.max() < 8 else None),
+    )
 
 
 def _cells(row: tuple) -> list[str]:

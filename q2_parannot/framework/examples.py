@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from qiime2 import Artifact
+import pandas as pd
+from qiime2 import Artifact, Metadata
 
 from q2_parannot.files.scratch import scratch_folder
 
@@ -19,6 +20,12 @@ def imported(
             return Artifact.import_data(semantic_type, str(write(scratch)), format_)
 
     return factory
+
+
+def sample_metadata(use: Any, column: str, values: dict[str, str]) -> Any:
+    """Make metadata of one column, from each sample's value."""
+    frame = pd.Series(values, name=column).rename_axis("sample-id").to_frame()
+    return use.init_metadata("metadata", lambda: Metadata(frame))
 
 
 def run(use: Any, action: str, outputs: list[str], prefix: str = "", **arguments: Any) -> Any:

@@ -6,6 +6,7 @@ import biom
 import pandas as pd
 import pyarrow as pa
 from q2_types.feature_table import BIOMV210Format
+from qiime2 import Metadata
 
 from q2_parannot import __version__
 from q2_parannot.abundances import Abundances
@@ -37,6 +38,10 @@ def stamped(table: Abundances, stamp: str) -> BIOMV210Format:
 def to_taxonomy(labels: Mapping[str, str]) -> pd.Series:
     """Turn each feature's label into the view that q2-types stores as FeatureData[Taxonomy]."""
     return pd.Series(labels, name="Taxon").rename_axis("Feature ID")
+
+
+def frame_of(metadata: Metadata | None) -> pd.DataFrame | None:
+    return None if metadata is None else metadata.to_dataframe()
 
 
 def by_sample(table: pa.Table) -> pd.DataFrame:

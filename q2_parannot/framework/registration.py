@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_args, get_origin
 
-from qiime2.plugin import Citations, Float, Int, Plugin, Range, Str, Threads
+from qiime2.plugin import Citations, Float, Int, Metadata, Plugin, Range, Str, Threads
 
 CITATIONS = Citations.load("citations.bib", package="q2_parannot")
 
@@ -26,6 +26,9 @@ THREADS = Field(
     Threads,
     "Threads inside each task; 0 or 'auto' means one for each available CPU. A parallel run "
     "uses this many times its number of workers.",
+)
+SAMPLE_METADATA = Field(
+    Metadata, "A row for each sample, with columns to group, order and label the samples by."
 )
 # Provenance holds parameters, and a task is reused only if they are the same.
 VERSIONS = Field(

@@ -14,7 +14,7 @@ from .regroup import regroup
 _KO = r"(?:ko:)?K\d{5}(?!\d)\*?"  # SqueezeMeta stars a best hit
 _LEADING_KOS = re.compile(rf"{_KO}(?:[\s,;|+/!]+{_KO})*", re.IGNORECASE)
 # What HUMAnN, SqueezeMeta and eggNOG-mapper call all that has no KO.
-_REMAINDERS = {"unmapped", "reads_unmapped", "ungrouped", "unintegrated", "unclassified", "-"}
+REMAINDERS = {"unmapped", "reads_unmapped", "ungrouped", "unintegrated", "unclassified", "-"}
 
 
 class Assessable(NamedTuple):
@@ -37,7 +37,7 @@ def by_ko(table: Abundances) -> tuple[Abundances, list[str]]:
         (row, name)
         for row, (names, stratum) in enumerate(parts)
         for name in names
-        if not (stratum and names in totals) and name.lower() not in _REMAINDERS
+        if not (stratum and names in totals) and name.lower() not in REMAINDERS
     ]
     names = {name for _, name in links} - {UNANNOTATED}
     others = sorted(name for name in names if not re.fullmatch(r"K\d{5}", name))

@@ -1,17 +1,17 @@
 """The summary page of shotgun profiles."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
-from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError
 from q2_parannot.files.tables import headed_rows, rows_of
-from q2_parannot.report import figures, given, write_report
+from q2_parannot.report import charts, community, given, write_report
 from q2_parannot.report.downloads import write_download
+from q2_parannot.report.samples import Samples
 
 from .alignment.align import AlignmentFacts
 from .catalog_files import NO_SPECIES
@@ -19,7 +19,7 @@ from .profiles import STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 DOWNLOADS = {
     "read-fate.tsv": "where each sample's reads went",
-    "composition.tsv": "each sample's shares at this rank",
+    "composition.tsv": "each sample's shares at the first rank shown",
 }
 # Each read has exactly one.
 _FATES = {
@@ -31,36 +31,39 @@ _FATES = {
     "too_short": "Too short",
     "unaligned": "Unaligned",
 }
-_UNNAMED = (UNCLASSIFIED, NO_SPECIES)
-_MOST_ROWS = 20_000
+_COLORS = [charts.ACCENT, *charts.PALETTE[3:8], charts.FAINT]
+_RANKS = "kingdom phylum class order family genus species strain".split()
+_UNNAMED = dict.fromkeys((UNCLASSIFIED, NO_SPECIES), "Unclassified")
 
 
-def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
-    """Write the report on the profiles into `folder`, with their composition at `rank`."""
-    facts, stats, samples = profiles.facts, profiles.stats, profiles.sample_ids
+def write_summary(
+    profiles: Profiles, rank: str, folder: Path, metadata: pd.DataFrame | None = None
+) -> None:
+    """Write the report on the profiles into `folder`, opening at `rank`.
+
+    Markers' profiles are ordinated at that rank, and a catalogue's by gene.
+    """
+    facts, stats = profiles.facts, profiles.stats
+    samples = Samples(profiles.sample_ids, metadata)
+    of_markers = isinstance(facts, MarkerProfileFacts)
     entries = profiles.entries(rank, "share")
     if rank != "species" and not len(entries):
         raise InputError(f"These profiles have no rank {rank!r}. Choose species.")
-    features, _, shares = Abundances.from_entries(entries, samples)
-    means = np.asarray(shares.mean(axis=1)).ravel()
-    ranked = [row for row in np.argsort(-means, kind="stable") if features[row] not in _UNNAMED]
+    levels = {name: _level(profiles, name) for name in (_RANKS if of_markers else [rank])}
+    ordinated = (
+        levels[rank] if of_markers else community.Level("Gene", profiles.table("gene", "share"))
+    )
+    shared = community.describe(samples, list(levels.values()), ordinated, folder)
+    shown = [level["name"] for level in shared["levels"]]
 
     fates = {
         name: stats[name].fill_null(0).to_numpy() for name in _FATES if name in stats.schema.names
     }
-    colors = dict(zip(_FATES, [figures.ACCENT, *figures.PALETTE[4:], figures.FAINT], strict=True))
-    figures.draw_shares(
-        folder / "read-fate.svg",
-        samples,
-        {
-            _FATES[n]: (reads, colors[n])
-            for n, reads in fates.items()
-            if reads.any() or n == "assigned"
-        },
-        "Share of reads",
-    )
-    if ranked:
-        _draw_composition(folder / "composition.svg", samples, features, shares, ranked)
+    parts = {
+        _FATES[name]: (fates[name], color)
+        for name, color in zip(_FATES, _COLORS, strict=True)
+        if name == "assigned" or np.any(fates.get(name))
+    }
     write_download(folder / "read-fate.tsv", headed_rows(profiles.folder / STATS_FILE))
     write_download(folder / "composition.tsv", [entries.column_names, *rows_of(entries)])
     counted, total = fates["assigned"], np.sum(list(fates.values()), axis=0)
@@ -70,27 +73,19 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
         facts.cautions,
         title="Shotgun profiles",
         rank=rank,
-        kind="markers" if isinstance(facts, MarkerProfileFacts) else "genes",
+        first_level=shown.index(levels[rank].name) if levels[rank].name in shown else 0,
+        kind="markers" if of_markers else "genes",
         counted=int(counted.sum()),
         total=int(total.sum()),
-        named_count=len(ranked),
-        barren=[name for name, reads in zip(samples, counted, strict=True) if not reads],
+        named_count=len(levels[rank].named_shares().features),
+        barren=[name for name, reads in zip(samples.ids, counted, strict=True) if not reads],
         partial=stats["sample_id"].filter(stats["reads"].is_null()).to_pylist(),
-        feature_rows=[
-            [
-                _name(features[row]),
-                f"{means[row]:.2%}",
-                f"{shares[row].max():.2%}",
-                f"{shares[row].nnz:,}",
-            ]
-            for row in ranked[:_MOST_ROWS]
-        ],
+        samples=shared["samples"],
+        community=shared,
+        fates=charts.shares(samples, parts, "Share of reads"),
         fate_columns=[_FATES[name] for name in fates],
-        sample_rows=[
-            [name, *(f"{n:,}" for n in numbers)]
-            for name, *numbers in zip(samples, total, *fates.values(), strict=True)
-        ],
-        downloads=DOWNLOADS,
+        sample_rows=[[f"{n:,}" for n in row] for row in zip(total, *fates.values(), strict=True)],
+        downloads=DOWNLOADS | shared["downloads"],
         settings={
             "Filters": given(
                 {k: v for k, v in asdict(facts.filters).items() if k.startswith("min_") and v}
@@ -102,31 +97,13 @@ def write_summary(profiles: Profiles, rank: str, folder: Path) -> None:
     )
 
 
-def _draw_composition(
-    path: Path,
-    samples: list[str],
-    features: Sequence[str],
-    shares: sparse.csr_matrix,
-    ranked: list[int],
-) -> None:
-    top, rest = ranked[: len(figures.PALETTE)], ranked[len(figures.PALETTE) :]
-    names = [_name(features[row]) for row in top]
-    if len(set(names)) < len(names):  # one name in two lineages
-        names = [features[row] for row in top]
-    groups = {
-        name: ([row], color) for name, row, color in zip(names, top, figures.PALETTE, strict=False)
-    }
-    groups[f"{len(rest):,} more"] = (rest, figures.MUTED)
-    groups["Unclassified"] = (
-        [row for row, name in enumerate(features) if name in _UNNAMED],
-        figures.FAINT,
-    )
-    parts = {
-        name: (np.asarray(shares[rows].sum(axis=0)).ravel(), color)
-        for name, (rows, color) in groups.items()
-        if rows
-    }
-    figures.draw_shares(path, samples, parts, "Relative abundance")
+def _level(profiles: Profiles, rank: str) -> community.Level:
+    table = profiles.table(rank, "share")
+    names = {lineage: _name(lineage) for lineage in table.features}
+    uses = Counter(names.values())
+    # A name that two lineages have does not say which is meant.
+    labels = {lineage: name for lineage, name in names.items() if uses[name] == 1}
+    return community.Level(rank.capitalize(), table, labels | _UNNAMED, _UNNAMED)
 
 
 def _name(lineage: str) -> str:

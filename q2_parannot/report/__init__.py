@@ -1,8 +1,11 @@
-"""The one way to write a report: a single page that needs no network and escapes all text."""
+"""The one way to write a report: a page that needs no network and escapes all text."""
 
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from q2_parannot import __version__
 from q2_parannot.lazy import jinja2
@@ -10,6 +13,7 @@ from q2_parannot.lazy import jinja2
 # A cell of a searchable table: text, or pieces of text that are each in a "span", "ins" or "del".
 Cell = str | list[tuple[str, str]]
 
+_PLOTLY = "plotly.min.js"
 _FILTERS: dict[str, Any] = {
     "count": "{:,}".format,
     "counted": lambda n, one, many=None: f"{n:,} {one if n == 1 else many or one + 's'}",
@@ -25,9 +29,10 @@ def given(settings: Mapping[str, Any]) -> str:
 
 
 def write_report(folder: Path, template: str, cautions: Sequence[str] = (), **content: Any) -> None:
-    """Fill a template with `content`, and write it to `folder`/index.html.
+    """Fill a template with `content`, and write it to `folder`/index.html, beside Plotly's script.
 
     `template` is a path within the package, and extends report/page.html. `cautions` go on top.
+    A report with controls gives `samples`, from Samples.for_page.
     """
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("q2_parannot", "."),
@@ -37,6 +42,12 @@ def write_report(folder: Path, template: str, cautions: Sequence[str] = (), **co
         lstrip_blocks=True,
     )
     templates.filters.update(_FILTERS)
+    templates.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "allow_nan": False,
+        "default": np.ndarray.tolist,
+    }
+    (folder / _PLOTLY).write_bytes((files("plotly") / "package_data" / _PLOTLY).read_bytes())
     page = templates.get_template(template).stream(
         version=__version__, cautions=cautions, **content
     )

@@ -2,17 +2,19 @@ const PAGE_ROWS = 10;
 
 for (const box of document.querySelectorAll(".searchable")) {
   const rows = JSON.parse(box.querySelector("script").textContent);
-  const plain = (text) => text.toLowerCase().replaceAll("_", " ");
   const piecesOf = (cell) => (typeof cell === "string" ? [["span", cell]] : cell);
   const textOf = (cell) => piecesOf(cell).map(([, text]) => text).join("");
-  const texts = rows.map((row) => plain(row.map(textOf).join(" ")));
+  // A table of samples has a row for each, and follows the controls.
+  const current = () => "bySample" in box.dataset
+    ? arranged().flatMap(([, members]) => members).map((n) => [describe(n), ...rows[n]])
+    : rows;
   const search = box.querySelector("input");
   const [previous, next] = box.querySelectorAll("button");
   let page = 0;
 
   function draw() {
-    const words = search.value.split(/\s+/).map(plain);
-    const matches = rows.filter((_, n) => words.every((word) => texts[n].includes(word)));
+    const hasWords = matcher(search.value);
+    const matches = current().filter((row) => hasWords(row.map(textOf).join(" ")));
     const first = page * PAGE_ROWS;
     const shown = matches.slice(first, first + PAGE_ROWS);
     const body = box.querySelector("tbody");
@@ -33,15 +35,17 @@ for (const box of document.querySelectorAll(".searchable")) {
     next.disabled = first + PAGE_ROWS >= matches.length;
   }
 
-  search.addEventListener("input", () => {
+  function restart() {
     page = 0;
-    draw();
-  });
+    if (!box.closest("[hidden]")) draw();
+  }
+
+  search.addEventListener("input", restart);
+  document.addEventListener("refresh", restart);
   for (const button of [previous, next]) {
     button.addEventListener("click", () => {
       page += Number(button.dataset.step);
       draw();
     });
   }
-  draw();
 }

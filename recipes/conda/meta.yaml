@@ -25,12 +25,12 @@ requirements:
     - mmseqs2
     - filelock >=3.13
     - jinja2 >=3
-    - matplotlib-base >=3.6
     - msgspec >=0.19
     - numpy >=1.26
     - openpyxl >=3.1
     - parsl >=2024.8
     - platformdirs >=3
+    - plotly >=5.24
     - psutil >=5.9
     - pyarrow >=16
     - pyhmmer >=0.10.15,<0.13
@@ -39,7 +39,8 @@ requirements:
     - q2-types >=2024.5
     - q2cli >=2024.5
     - samtools
-    - scipy >=1.10
+    - scikit-bio >=0.6
+    - scipy >=1.11
     - tqdm >=4.60
     - xopen >=1.7
     - python-xxhash >=3

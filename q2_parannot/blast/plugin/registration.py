@@ -178,7 +178,6 @@ def _register_search(plugin: Plugin) -> None:
         "Summarize a BLAST search",
         inputs={"hits": HITS},
         parameters={},
-        citations=("hunter2007",),
         examples=(examples.search_within_a_phylum,),
     )
     register_action(

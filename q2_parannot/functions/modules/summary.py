@@ -4,55 +4,63 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.functions.kegg.files import Module
-from q2_parannot.report import figures, write_report
+from q2_parannot.report import charts, write_report
 from q2_parannot.report.downloads import write_download
+from q2_parannot.report.samples import Samples
 
 from .scores import COMPLETENESS_FILE, ModuleCompleteness
 
 DOWNLOADS = {
     "completeness.tsv": "every module in every sample, with its missing steps",
-    "matrix.tsv": "modules by samples, in the heatmaps' order",
+    "matrix.tsv": "modules by samples, with similar samples side by side",
 }
 _MOST_CLUSTERED = 5000
 
 
-def write_summary(scores: ModuleCompleteness, min_completeness: float, folder: Path) -> None:
+def write_summary(
+    scores: ModuleCompleteness,
+    min_completeness: float,
+    folder: Path,
+    metadata: pd.DataFrame | None = None,
+) -> None:
     """Write the report on module completeness into `folder`.
 
     The heatmaps show only the modules that reach `min_completeness` in some sample.
     """
+    samples = Samples(scores.sample_ids, metadata)
     modules = [Module(*row) for row in rows_of(scores.modules)]
     found = scores.matrix("completeness")
     uncertain = scores.matrix("possible_completeness") > found
     daggers = [" †" if row.any() else "" for row in uncertain]
     order = _alike_together(found)
-    samples, found = [scores.sample_ids[column] for column in order], found[:, order]
     best = found.max(axis=1, initial=0)
 
     classes = defaultdict(list)
     for row in np.flatnonzero(best >= min_completeness):
         classes[_class_of(modules[row])].append(row)
     heatmaps = {}
-    for number, (title, rows) in enumerate(sorted(classes.items()), 1):
-        heatmaps[title] = f"heatmap-{number}.svg"
+    for title, rows in sorted(classes.items()):
         names = [f"{modules[r].module}{daggers[r]} {modules[r].name}" for r in rows]
-        _draw(folder / heatmaps[title], found[rows], names, samples)
+        heatmaps[title] = charts.heatmap(samples, names, found[rows], "Completeness")
 
     write_download(folder / "completeness.tsv", headed_rows(scores.folder / COMPLETENESS_FILE))
     matrix = (
-        [m.module, m.name, *values] for m, values in zip(modules, found.tolist(), strict=True)
+        [m.module, m.name, *values]
+        for m, values in zip(modules, found[:, order].tolist(), strict=True)
     )
-    write_download(folder / "matrix.tsv", [["module", "name", *samples], *matrix])
+    header = ["module", "name", *(samples.ids[column] for column in order)]
+    write_download(folder / "matrix.tsv", [header, *matrix])
     write_report(
         folder,
         "functions/modules/summary.html",
         scores.facts.cautions,
         title="KEGG module completeness",
-        samples=len(samples),
+        samples=samples.for_page({"Similarity": order}),
         complete=int((best == 1).sum()),
         drawn=sum(map(len, classes.values())),
         min_completeness=min_completeness,
@@ -90,25 +98,3 @@ def _alike_together(found: np.ndarray) -> np.ndarray:
     if 2 < found.shape[1] <= _MOST_CLUSTERED:
         return leaves_list(linkage(found.T, "average"))
     return np.argsort(-found.sum(axis=0), kind="stable")
-
-
-def _draw(path: Path, found: np.ndarray, modules: list[str], samples: list[str]) -> None:
-    named = len(samples) <= figures.MOST_NAMED_SAMPLES
-    width = min(0.3 * len(samples), 9) if named else 7
-    height = 0.19 * len(modules)
-    with figures.figure(path, width, height) as axes:
-        image = axes.imshow(found, "Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-        axes.set_yticks(range(len(modules)), figures.labels(modules, 100), fontsize=8)
-        axes.yaxis.tick_right()
-        axes.set_yticks(np.arange(len(modules) + 1) - 0.5, minor=True)
-        if named:
-            axes.set_xticks(range(len(samples)), figures.labels(samples), rotation=90, fontsize=8)
-            axes.set_xticks(np.arange(len(samples) + 1) - 0.5, minor=True)
-        else:
-            axes.set(xticks=[], xlabel=f"{len(samples):,} samples")
-        axes.grid(which="minor", color="white", linewidth=1)
-        axes.tick_params(which="both", length=0)
-        axes.spines[:].set_visible(False)
-        key_height = 0.9 / height
-        key = axes.inset_axes((-0.3 / width, 1 - key_height, 0.1 / width, key_height))
-        axes.figure.colorbar(image, key, ticks=[0, 0.5, 1], format="{x:.0%}", ticklocation="left")

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from qiime2 import Artifact
 
-from q2_parannot.framework.examples import imported, run
+from q2_parannot.framework.examples import imported, run, sample_metadata
 from q2_parannot.functions import example_data
 from q2_parannot.ko.plugin.examples import database
 
@@ -70,7 +70,28 @@ def divide_kos_among_species(use: Any) -> None:
 def score_and_draw_modules(use: Any) -> None:
     [completeness] = run(use, "score_modules", ["completeness"], **_table_and_definitions(use))
     completeness.assert_has_line_matching("manifest.json", r' +"soil"')
-    run(use, "summarize_modules", ["visualization"], completeness=completeness)
+    metadata = sample_metadata(use, "source", {"gut": "Mouse 1", "soil": "Field 2"})
+    run(use, "summarize_modules", ["visualization"], completeness=completeness, metadata=metadata)
+
+
+def compare_two_habitats(use: Any) -> None:
+    habitats = {f"{habitat}-{n}": habitat for habitat in ("gut", "soil") for n in (1, 2, 3)}
+    counts = pd.DataFrame(
+        {"K90001": [50, 42, 61, 3, 0, 8], "K90003": [20, 31, 18, 70, 66, 59], "K90004": 30},
+        index=list(habitats),
+    )
+    definitions = imported("KeggDefinitions", "KeggFolder", example_data.write_example_definitions)
+    [summary] = run(
+        use,
+        "summarize_functions",
+        ["visualization"],
+        table=use.init_artifact(
+            "ko_table", lambda: Artifact.import_data("FeatureTable[Frequency]", counts)
+        ),
+        definitions=use.init_artifact("definitions", definitions),
+        metadata=sample_metadata(use, "habitat", habitats),
+    )
+    summary.assert_output_type("Visualization")
 
 
 def find_each_modules_scarcest_step(use: Any) -> None:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import biom
 import pandas as pd
+import qiime2
 from q2_types.feature_table import BIOMV210Format
 
 from q2_parannot.errors import InputError
-from q2_parannot.framework.feature_tables import from_biom, to_biom, to_taxonomy
+from q2_parannot.framework.feature_tables import frame_of, from_biom, to_biom, to_taxonomy
 from q2_parannot.framework.formats import written
+from q2_parannot.functions import summary
 from q2_parannot.functions.kegg.api import KEGG_API, fetch_definitions
 from q2_parannot.functions.ko_tables import Assessable
 from q2_parannot.functions.modules import abundance
@@ -61,10 +63,26 @@ def quantify_modules(ko_table: biom.Table, definitions: KeggDefinitionsDirFmt) -
 
 
 def summarize_modules(
-    output_dir: str, completeness: KeggModuleCompletenessDirFmt, min_completeness: float = 0.5
+    output_dir: str,
+    completeness: KeggModuleCompletenessDirFmt,
+    min_completeness: float = 0.5,
+    metadata: qiime2.Metadata | None = None,
 ) -> None:
     """Show module completeness as a heatmap for each class of module."""
-    write_summary(completeness.read(), min_completeness, Path(output_dir))
+    write_summary(completeness.read(), min_completeness, Path(output_dir), frame_of(metadata))
+
+
+def summarize_functions(
+    output_dir: str,
+    table: biom.Table,
+    definitions: KeggDefinitionsDirFmt | None = None,
+    metadata: qiime2.Metadata | None = None,
+) -> None:
+    """Show a KO, pathway or module table's composition and a PCoA of its Bray-Curtis distances.
+    With metadata, test each categorical column by PERMANOVA, and rank the features that differ
+    between its groups by Kruskal-Wallis tests. Each sample is first scaled to sum to 1."""
+    known = None if definitions is None else definitions.read()
+    summary.write_summary(from_biom(table), known, Path(output_dir), frame_of(metadata))
 
 
 def collapse_pathways(

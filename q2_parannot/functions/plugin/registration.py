@@ -8,6 +8,7 @@ from q2_parannot.framework.registration import (
     COUNT,
     FRACTION,
     NOT_NEGATIVE,
+    SAMPLE_METADATA,
     THREADS,
     WHOLE,
     Field,
@@ -58,6 +59,7 @@ def register(plugin: Plugin) -> None:
     _register_profiling(plugin)
     _register_modules(plugin)
     _register_pathways(plugin)
+    _register_summary(plugin)
 
 
 def _register_quantifying(plugin: Plugin) -> None:
@@ -268,9 +270,9 @@ def _register_modules(plugin: Plugin) -> None:
         parameters={
             "min_completeness": Field(
                 FRACTION, "Draw the modules that reach this in at least one sample."
-            )
+            ),
+            "metadata": SAMPLE_METADATA,
         },
-        citations=("hunter2007",),
         examples=(examples.score_and_draw_modules,),
     )
 
@@ -311,4 +313,24 @@ def _register_pathways(plugin: Plugin) -> None:
         },
         citations=("kanehisa2000",),
         examples=(examples.add_up_by_pathway,),
+    )
+
+
+def _register_summary(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        kegg_actions.summarize_functions,
+        "Compare samples by their KOs, pathways or modules",
+        inputs={
+            "table": Field(
+                FeatureTable[Frequency | RelativeFrequency],
+                "KOs, pathways or modules. For KOs, ko_abundance allows for gene length.",
+            ),
+            "definitions": DEFINITIONS._replace(
+                help="KEGG's modules and pathways, for names and for broader levels to choose."
+            ),
+        },
+        parameters={"metadata": SAMPLE_METADATA},
+        citations=("anderson2001",),
+        examples=(examples.compare_two_habitats,),
     )

@@ -4,12 +4,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.ko.assignments import ASSIGNMENTS_FILE, AssignedSample, KOAssignments
-from q2_parannot.report import figures, given, write_report
+from q2_parannot.report import charts, given, write_report
 from q2_parannot.report.downloads import write_download
+from q2_parannot.report.samples import Samples
 
 from .workbook import WORKBOOK_FILE, write_workbook
 
@@ -20,25 +22,22 @@ DOWNLOADS = {
 _COMMONEST = 20
 
 
-def write_summary(assignments: KOAssignments, folder: Path) -> None:
-    """Write the report on the calls into `folder`: index.html, its figures and its downloads."""
-    samples, facts = assignments.samples, assignments.facts
-    records = np.array([sample.records for sample in samples])
-    annotated = np.array([sample.annotated_records for sample in samples])
-    figures.draw_shares(
-        folder / "annotated.svg",
-        [sample.sample_id for sample in samples],
-        {"With a KO": (annotated, figures.ACCENT), "Without": (records - annotated, figures.FAINT)},
-        "Share of sequences",
-    )
-    calls = assignments.call_table("sample_id", "KO", "score", "threshold")
+def write_summary(
+    assignments: KOAssignments, folder: Path, metadata: pd.DataFrame | None = None
+) -> None:
+    """Write the report on the calls into `folder`: index.html, with its downloads."""
+    counted, facts = assignments.samples, assignments.facts
+    samples = Samples([sample.sample_id for sample in counted], metadata)
+    records = np.array([sample.records for sample in counted])
+    annotated = np.array([sample.annotated_records for sample in counted])
+    parts = {
+        "With a KO": (annotated, charts.ACCENT),
+        "Without": (records - annotated, charts.FAINT),
+    }
+    by_share = np.argsort(-annotated / records.clip(1), kind="stable")
+    calls = assignments.call_table("sample_id", "sequence_id", "KO", "score", "threshold")
     kos = _by_ko(calls, assignments.kos)
-    if kos:
-        commonest = [(f"{ko} {text.partition(' [EC')[0]}", n) for ko, text, n, _ in kos]
-        figures.draw_counts(folder / "commonest.svg", commonest[:_COMMONEST], "Sequences")
-    compared = calls.select(["threshold", "score"]).drop_null()
-    if len(compared):
-        _draw_scores(folder / "scores.svg", compared)
+    compared = calls.drop_null()
     write_workbook(assignments, folder / WORKBOOK_FILE)
     write_download(folder / "assignments.tsv", headed_rows(assignments.folder / ASSIGNMENTS_FILE))
     write_report(
@@ -48,13 +47,16 @@ def write_summary(assignments: KOAssignments, folder: Path) -> None:
         title="KO annotation",
         records=int(records.sum()),
         annotated=int(annotated.sum()),
-        samples=samples,
+        samples=samples.for_page({"Annotated share": by_share}),
+        shares=charts.shares(samples, parts, "Share of sequences"),
+        scores=_scores(compared) if len(compared) else None,
+        commonest=_commonest(kos[:_COMMONEST]) if kos else None,
         listed=len(assignments.kos),
         assessable=len(assignments.assessable),
         compared=len(compared),
-        drawn=min(len(compared), figures.MOST_POINTS),
+        drawn=min(len(compared), charts.MOST_POINTS),
         ko_rows=[[ko, text, f"{n:,}", f"{seen:,}"] for ko, text, n, seen in kos],
-        sample_rows=list(map(_sample_cells, samples)),
+        sample_rows=list(map(_sample_cells, counted)),
         downloads=DOWNLOADS,
         settings={
             "Rule": given(asdict(facts.rule)),
@@ -74,29 +76,44 @@ def _by_ko(calls: pa.Table, kos: pa.Table) -> list[tuple]:
     )
 
 
-def _draw_scores(path: Path, calls: pa.Table) -> None:
+def _commonest(kos: list[tuple]) -> charts.Chart:
+    names = [f"{ko} {text.partition(' [EC')[0]}" for ko, text, *_ in kos]
+    return charts.counts(names, {"Sequences": ([ko[2] for ko in kos], charts.ACCENT)}, "Sequences")
+
+
+def _scores(calls: pa.Table) -> charts.Chart:
+    calls = calls.take(charts.some_points(len(calls)))
     # A logarithmic axis has no place for less.
-    threshold, score = (c.to_numpy().clip(1) for c in calls.take(figures.some_points(len(calls))))
-    ends = min(threshold.min(), score.min()) / 2, max(threshold.max(), score.max()) * 2
-    with figures.figure(path, 3.4, 3.4) as axes:
-        axes.plot(ends, ends, color=figures.MUTED, linewidth=0.8, zorder=0)
-        for chosen, color in (
-            (score >= threshold, figures.ACCENT),
-            (score < threshold, figures.WARM),
-        ):
-            figures.draw_points(axes, threshold[chosen], score[chosen], color, len(score))
-        axes.set(xscale="log", yscale="log", xlabel="KO's threshold (bits)", ylabel="Score (bits)")
-        ticks = [first * 10**power for power in range(5) for first in (1, 3)]
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_ticks(ticks, [f"{tick:,}" for tick in ticks])
-        axes.minorticks_off()
-        axes.set(xlim=ends, ylim=ends)
+    threshold, score = (calls[name].to_numpy().clip(1) for name in ("threshold", "score"))
+    named = rows_of(calls.select(["KO", "sequence_id", "sample_id"]))
+    texts = np.array(["\n".join(names) for names in named], object)
+    ends = [min(threshold.min(), score.min()) / 2, max(threshold.max(), score.max()) * 2]
+    line = {"color": charts.MUTED, "width": 1}
+    traces = [
+        {"mode": "lines", "x": ends, "y": ends, "line": line, "hoverinfo": "skip"},
+        *(
+            charts.points(threshold[own], score[own], texts[own].tolist(), color, len(score))
+            for own, color in (
+                (score >= threshold, charts.ACCENT),
+                (score < threshold, charts.WARM),
+            )
+        ),
+    ]
+    ticks = [first * 10**power for power in range(5) for first in (1, 3)]
+    scale = {"type": "log", "range": np.log10(ends), "tickvals": ticks}
+    return charts.plain(
+        traces,
+        width=500,
+        height=490,
+        showlegend=False,
+        xaxis=charts.axis("KO's threshold (bits)", **scale),
+        yaxis=charts.axis("Score (bits)", **scale),
+    )
 
 
 def _sample_cells(sample: AssignedSample) -> list[str]:
     records, annotated = sample.records, sample.annotated_records
     return [
-        sample.sample_id,
         f"{records:,}",
         f"{annotated:,}",
         f"{annotated / records:.1%}" if records else "",

@@ -7,7 +7,7 @@ from pathlib import Path
 import qiime2
 from q2_types.feature_table import BIOMV210Format
 
-from q2_parannot.framework.feature_tables import stamped
+from q2_parannot.framework.feature_tables import frame_of, stamped
 from q2_parannot.framework.formats import NewFolders, written
 from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
 from q2_parannot.genes.plugin.actions import call_genes
@@ -150,10 +150,12 @@ def assign_kos(
     return assignments, stamped(calls.counts(), calls.stamp)
 
 
-def summarize_kos(output_dir: str, assignments: KofamAssignmentsDirFmt) -> None:
+def summarize_kos(
+    output_dir: str, assignments: KofamAssignmentsDirFmt, metadata: qiime2.Metadata | None = None
+) -> None:
     """Show each sample's annotated share, scores against thresholds and the commonest KOs, with
     the calls as an Excel workbook."""
-    write_summary(assignments.read(), Path(output_dir))
+    write_summary(assignments.read(), Path(output_dir), frame_of(metadata))
 
 
 def _split_proteins(

@@ -8,6 +8,7 @@ from qiime2.plugin import Bool, Choices, Collection, Float, List, Metadata, Plug
 from q2_parannot.framework.registration import (
     COUNT,
     NOT_NEGATIVE,
+    SAMPLE_METADATA,
     THREADS,
     VERSIONS,
     WHOLE,
@@ -178,8 +179,7 @@ def _register_annotation(plugin: Plugin) -> None:
         actions.summarize_kos,
         "Summarize KO assignments",
         inputs={"assignments": ASSIGNMENTS},
-        parameters={},
-        citations=("hunter2007",),
+        parameters={"metadata": SAMPLE_METADATA},
         examples=(examples.summarize_a_proteome,),
     )
 

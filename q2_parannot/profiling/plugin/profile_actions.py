@@ -6,8 +6,9 @@ from pathlib import Path
 
 import biom
 import pandas as pd
+import qiime2
 
-from q2_parannot.framework.feature_tables import to_biom, to_taxonomy
+from q2_parannot.framework.feature_tables import frame_of, to_biom, to_taxonomy
 from q2_parannot.framework.formats import written
 from q2_parannot.framework.scatter import Artifact, Context, action
 from q2_parannot.profiling import gene_profile
@@ -199,7 +200,11 @@ def profile_marker_hits(
 
 
 def summarize_profiles(
-    output_dir: str, stats: ParannotProfileStatsDirFmt, rank: str = "species"
+    output_dir: str,
+    stats: ParannotProfileStatsDirFmt,
+    rank: str = "species",
+    metadata: qiime2.Metadata | None = None,
 ) -> None:
-    """Show where each sample's reads went, and its composition."""
-    write_summary(stats.read(), rank, Path(output_dir))
+    """Show where each sample's reads went, its composition at each rank, and a PCoA of Bray-Curtis
+    distances. With metadata, test each categorical column as summarize-functions does."""
+    write_summary(stats.read(), rank, Path(output_dir), frame_of(metadata))

@@ -14,6 +14,7 @@ from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range,
 from q2_parannot.framework.registration import (
     COUNT,
     FRACTION,
+    SAMPLE_METADATA,
     THREADS,
     VERSIONS,
     WHOLE,
@@ -251,9 +252,11 @@ def _register_profiling(plugin: Plugin) -> None:
         inputs={"stats": STATS},
         parameters={
             "rank": MARKER_SETTINGS["rank"]._replace(
-                help="The rank to draw. A gene catalogue has only species."
-            )
+                help="The rank to draw first, and to ordinate markers' profiles at. A gene "
+                "catalogue has only species, and is ordinated by its genes."
+            ),
+            "metadata": SAMPLE_METADATA,
         },
-        citations=("hunter2007",),
+        citations=("anderson2001",),
         examples=(examples.count_genes_then_more_strictly,),
     )

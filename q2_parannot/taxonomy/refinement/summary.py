@@ -11,7 +11,7 @@ import numpy as np
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.tables import read_rows
-from q2_parannot.report import Cell, write_report
+from q2_parannot.report import Cell, charts, write_report
 from q2_parannot.report.downloads import write_download
 from q2_parannot.taxonomy.labels.names import RANKS
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
@@ -80,6 +80,8 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
     counts = Counter(row["Replacement_Status"] for row in rows)
     for name in DOWNLOADS:
         write_download(folder / name, read_rows(evidence.folder / name))
+    statuses = {status: counts[status.code] for status in Status if counts[status.code]}
+    asvs, weighed = _by_rank(rows, lambda _: 1), _by_rank(rows, lambda asv: reads.get(asv, 0))
     restriction = evidence.facts.search.restriction
     write_report(
         folder,
@@ -90,9 +92,14 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
         total=len(rows),
         total_reads=total_reads,
         changed=sum(row["Changed"] == "True" for row in rows),
-        asvs=_by_rank(rows, lambda _: 1),
-        reads=_by_rank(rows, lambda asv: reads.get(asv, 0)),
-        statuses=[(status, counts[status.code]) for status in Status if counts[status.code]],
+        asvs=asvs,
+        reads=weighed,
+        statuses=statuses,
+        charts={
+            "asvs": _resolution(asvs, len(rows), "ASVs with a name"),
+            "reads": _resolution(weighed, total_reads, "Reads on ASVs with a name"),
+            "decisions": _decisions(statuses) if statuses else None,
+        },
         columns=columns,
         rows=cells,
         downloads=DOWNLOADS,
@@ -113,6 +120,25 @@ def _by_rank(rows: list[Row], weight_of: Callable[[str], float]) -> dict[str, Ra
             renamed=sum(weight for old, new, weight in names if old and new != old),
         )
     return counts
+
+
+def _resolution(counts: dict[str, RankCounts], total: float, title: str) -> charts.Chart:
+    before, after, *_ = np.transpose(list(counts.values())) / (total or 1)
+    series = {"Before": (before.tolist(), charts.MUTED), "After": (after.tolist(), charts.ACCENT)}
+    names = ["Domain or kingdom", *list(counts)[1:]]
+    return charts.counts(names, series, title, beside=True, format_=".1%")
+
+
+def _decisions(statuses: dict[Status, int]) -> charts.Chart:
+    kinds = {"Label kept": (False, charts.MUTED), "From BLAST": (True, charts.ACCENT)}
+    series = {
+        name: (
+            [n if status.replaces == replaces else None for status, n in statuses.items()],
+            color,
+        )
+        for name, (replaces, color) in kinds.items()
+    }
+    return charts.counts([status.code for status in statuses], series, "ASVs")
 
 
 def _cells(row: Row) -> list[Cell]:

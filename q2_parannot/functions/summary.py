@@ -1,0 +1,52 @@
+"""The summary page of a table of KOs, pathways or modules."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from q2_parannot.abundances import Abundances
+from q2_parannot.errors import InputError, first_few
+from q2_parannot.report import community, write_report
+from q2_parannot.report.samples import Samples
+
+from .kegg.definitions import KeggDefinitions
+from .levels import levels_of
+
+
+def write_summary(
+    table: Abundances,
+    definitions: KeggDefinitions | None,
+    folder: Path,
+    metadata: pd.DataFrame | None = None,
+) -> None:
+    """Write the report on a table into `folder`. The ordination is of the table's own features."""
+    samples = Samples(table.samples, metadata)
+    _check(table)
+    levels, cautions = levels_of(table.observed(), definitions)
+    shared = community.describe(samples, levels, levels[0], folder)
+    write_report(
+        folder,
+        "functions/summary.html",
+        cautions,
+        title="Functional profiles",
+        samples=shared["samples"],
+        community=shared,
+        downloads=shared["downloads"],
+        settings={
+            "Scaling": "each sample to a sum of 1, without rarefying",
+            "Definitions SHA-256": definitions.facts.definitions.sha256 if definitions else "none",
+        },
+    )
+
+
+def _check(table: Abundances) -> None:
+    entries = table.values.tocoo()
+    if len(bad := np.unique(entries.row[~np.isfinite(entries.data) | (entries.data < 0)])):
+        raise InputError(
+            "The table has negative or missing values for "
+            f"{first_few(table.features[row] for row in bad)}. Give counts or abundances that "
+            "have not been transformed."
+        )
+    if not entries.data.any():
+        raise InputError("The table is empty, so there is nothing to show. Give one with features.")
