@@ -77,7 +77,7 @@ def _of_kos(kos: Level, memberships: list[Membership]) -> list[Level]:
         names[member.KO][member.name] = None
     pathways, _ = collapse(kos.table, memberships, "split")
     return [
-        kos._replace(notes={ko: first_few(own, 3) for ko, own in names.items()}),
+        kos._replace(notes={ko: "; ".join(own) for ko, own in names.items()}),
         *_of_pathways(Level("Pathway", pathways, _UNNAMED, _UNNAMED), memberships),
     ]
 

@@ -15,6 +15,7 @@ from q2_parannot.report.samples import Samples
 
 from .alignment.align import AlignmentFacts
 from .catalog_files import NO_SPECIES
+from .markers.profile import RANKS
 from .profiles import STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 DOWNLOADS = {
@@ -32,7 +33,6 @@ _FATES = {
     "unaligned": "Unaligned",
 }
 _COLORS = [charts.ACCENT, *charts.PALETTE[3:8], charts.FAINT]
-_RANKS = "kingdom phylum class order family genus species strain".split()
 _UNNAMED = dict.fromkeys((UNCLASSIFIED, NO_SPECIES), "Unclassified")
 
 
@@ -49,7 +49,7 @@ def write_summary(
     entries = profiles.entries(rank, "share")
     if rank != "species" and not len(entries):
         raise InputError(f"These profiles have no rank {rank!r}. Choose species.")
-    levels = {name: _level(profiles, name) for name in (_RANKS if of_markers else [rank])}
+    levels = {name: _level(profiles, name) for name in (RANKS.values() if of_markers else [rank])}
     ordinated = (
         levels[rank] if of_markers else community.Level("Gene", profiles.table("gene", "share"))
     )

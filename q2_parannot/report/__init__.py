@@ -10,7 +10,7 @@ import numpy as np
 from q2_parannot import __version__
 from q2_parannot.lazy import jinja2
 
-# A cell of a searchable table: text, or pieces of text that are each in a "span", "ins" or "del".
+# A cell of a searchable table: text, or pieces of text that each have a tag, such as "ins".
 Cell = str | list[tuple[str, str]]
 
 _PLOTLY = "plotly.min.js"
@@ -18,6 +18,7 @@ _FILTERS: dict[str, Any] = {
     "count": "{:,}".format,
     "counted": lambda n, one, many=None: f"{n:,} {one if n == 1 else many or one + 's'}",
     "share": lambda part, whole: f"{part / (whole or 1):.1%}",
+    "word": lambda title: title if title.isupper() else title.lower(),
 }
 
 

@@ -1,5 +1,5 @@
 // Draws the charts that charts.py describes, as the controls say.
-const LONGEST_LABEL = 70;
+const LONGEST_LABEL = 90;
 const MOST_NAMED = 200; // samples; more are named when zoomed in on, or found
 const [LETTER, LINE] = [6.3, 16]; // pixels
 const AXIS = {
@@ -41,7 +41,8 @@ function escaped(value, key) {
 function columnsOf(chart) {
   const groups = groupColumn()?.groups;
   if (groups && chosen("show") === "means") {
-    const labels = groups.map(([name, members]) => `${name} (n = ${members.length})`);
+    const filled = (members) => members.filter((n) => chart.values[0][n] !== null).length;
+    const labels = groups.map(([name, members]) => `${name} (n = ${filled(members)})`);
     const rows = chart.means[chosen("group")];
     return { labels, hovers: labels, spans: [], row: (n) => rows[n] };
   }
@@ -65,16 +66,16 @@ function columnsOf(chart) {
 const room = (texts) => LETTER * Math.min(LONGEST_LABEL, texts.reduce((n, t) => Math.max(n, t.length), 0));
 
 /** Size a chart to its columns, name them below if there are few enough, and their groups above. */
-function framed(chart, { labels, spans }, height, right, widest) {
+function framed(chart, { labels, spans }, { height, right, narrowest, widest }) {
   const count = labels.filter(Boolean).length;
   const named = count <= MOST_NAMED;
   const left = chart.layout.margin?.l ?? 70;
   const free = Math.max(500, document.body.clientWidth - 50 - left - right);
-  const width = Math.max(Math.min(free, widest * labels.length), named ? 10 * labels.length : 0, 60);
+  const width = Math.max(Math.min(free, widest * labels.length), (named ? 10 : narrowest) * labels.length, 60);
   const step = width / labels.length;
-  const slanted = spans.some(({ name, size }) => room([name]) > (size + 1) * step);
-  const top = 30 + (slanted ? room(spans.map(({ name }) => name)) : 0);
-  const bottom = 30 + (named ? room(labels) : 20);
+  const upright = spans.filter(({ name, size }) => room([name]) > (size + 1) * step);
+  const top = 30 + room(upright.map(({ name }) => name));
+  const bottom = Math.max(80, named ? 30 + room(labels) : 0);
   return {
     ...chart.layout,
     width: left + width + right,
@@ -90,9 +91,10 @@ function framed(chart, { labels, spans }, height, right, widest) {
       ticks: "",
       title: { text: named ? "" : `${count.toLocaleString("en")} samples` },
     },
-    annotations: spans.map(({ name, middle }) => (
-      { text: name, x: middle, y: 1, yref: "paper", yanchor: "bottom", textangle: slanted ? -90 : 0 }
-    )),
+    annotations: spans.map((span) => ({
+      text: span.name, x: span.middle, y: 1, yref: "paper", yanchor: "bottom",
+      textangle: upright.includes(span) ? -90 : 0,
+    })),
   };
 }
 
@@ -104,40 +106,36 @@ function stack(chart) {
   const part = (n, color) => ({ name: chart.names[n], y: columns.row(n), color });
   const found = [...Array(open).keys()].filter((n) => matches(chart.names[n]));
   const parts = found.slice(0, chart.palette.length).map((n, place) => part(n, chart.palette[place]));
-  if (!searching) {
-    const last = chart.lastColors.map((color, n) => part(open + n, color));
-    const drawn = [...parts, ...last];
-    const rest = (n) => Math.max(0, drawn.reduce((left, { y }) => left - y[n], 1));
-    if (parts.length < chart.total) {
-      const name = `${(chart.total - parts.length).toLocaleString("en")} more`;
-      parts.push({ name, y: drawn[0].y.map((y, n) => (y === null ? null : rest(n))), color: chart.otherColor });
-    }
-    parts.push(...last);
+  const last = searching ? [] : chart.lastColors.map((color, n) => part(open + n, color));
+  const more = (searching ? found.length : chart.others) - parts.length;
+  if (more) {
+    const sum = (rows) => rows.reduce((total, row) => total.map((y, n) => y === null ? null : y + row[n]));
+    const y = searching
+      ? sum(found.slice(parts.length).map(columns.row))
+      : sum([...parts, ...last].map(({ y }) => y)).map((y) => (y === null ? null : Math.max(0, 1 - y)));
+    parts.push({ name: `${more.toLocaleString("en")} more`, y, color: chart.otherColor });
   }
-  // Thousands of bars are slow and blur, so many samples are drawn as steps.
-  const shape = ({ y, color }) => columns.labels.length <= 2 * MOST_NAMED
-    ? { type: "bar", y, hovertext: columns.hovers, marker: { color } }
-    : {
-      stackgroup: "all", x0: -1, y: [0, ...y.map(Number), 0], hovertext: ["", ...columns.hovers, ""],
-      fillcolor: color, line: { shape: "hvh", width: 0, color },
-    };
-  const hovertemplate = "%{hovertext}<br>%{fullData.name}: %{y:.3~p}<extra></extra>";
-  const layout = framed(chart, columns, chart.layout.height, 70 + room(parts.map(({ name }) => name)), 48);
-  const scale = searching ? { tickformat: "~p", rangemode: "tozero" } : { range: [0, 1] };
-  return {
-    data: parts.map((part) => ({ name: part.name, hovertemplate, ...shape(part) })),
-    layout: {
-      ...layout, barmode: "stack", bargap: 0.12, showlegend: true,
-      legend: { traceorder: "reversed" }, yaxis: { ...layout.yaxis, ...scale },
-    },
-  };
+  parts.push(...last);
+  // Thousands of bars are slow and blur, so many samples are drawn as steps, and hovered whole.
+  const asBars = columns.labels.length <= 2 * MOST_NAMED;
+  const bars = ({ name, y, color }) => ({
+    type: "bar", name, y, marker: { color }, hovertext: columns.hovers,
+    hovertemplate: "%{hovertext}<br>%{fullData.name}: %{y:.3~p}<extra></extra>",
+  });
+  const steps = ({ name, y, color }) => ({
+    stackgroup: "all", name, x0: -1, y: [0, ...y.map(Number), 0], fillcolor: color,
+    line: { shape: "hvh", width: 0, color }, hovertemplate: "%{fullData.name}: %{y:.3~p}<extra></extra>",
+  });
+  const right = 70 + room(parts.map(({ name }) => name));
+  const layout = framed(chart, columns, { height: chart.layout.height, right, narrowest: 0, widest: 48 });
+  return { data: parts.map(asBars ? bars : steps), layout: { ...layout, hovermode: asBars ? "closest" : "x unified" } };
 }
 
 function heatmap(chart) {
   const columns = columnsOf(chart);
   const matches = matcher(chosen("feature"));
   const rows = [...chart.names.keys()].filter((n) => matches(chart.names[n]));
-  const layout = framed(chart, columns, LINE * rows.length, chart.layout.margin.r, 28);
+  const layout = framed(chart, columns, { height: LINE * rows.length, right: 40, narrowest: 1, widest: 28 });
   const gap = columns.labels.length <= MOST_NAMED ? 1 : 0;
   const trace = {
     ...chart.trace, z: rows.map(columns.row), xgap: gap, ygap: gap, hoverongaps: false,
@@ -145,7 +143,7 @@ function heatmap(chart) {
   };
   const yaxis = {
     tickvals: [...rows.keys()], ticktext: rows.map((n) => chart.names[n]), range: [rows.length - 0.5, -0.5],
-    ticks: "", showline: false, tickfont: { size: 11 },
+    ticks: "", ticklabelstandoff: 4, showline: false, tickfont: { size: 11 },
   };
   const xaxis = { ...layout.xaxis, showline: false };
   return { data: rows.length ? [trace] : [], layout: { ...layout, xaxis, yaxis } };
@@ -189,26 +187,38 @@ function withSamples({ samples: members, ...trace }) {
 
 const KINDS = { plain: (chart) => chart, stack, heatmap, ordination };
 
+async function draw(box, { data, layout }) {
+  const isEmpty = !data.length || layout.xaxis?.tickvals?.length === 0;
+  box.classList.toggle("empty", isEmpty);
+  if (isEmpty) return Plotly.purge(box);
+  await Plotly.newPlot(box, data, { ...layout, template: { layout: LOOK } }, CONFIG);
+  if (layout.grid || layout.xaxis.showticklabels !== false) return;
+  box.on("plotly_relayout", () => {
+    const { range, showticklabels } = box.layout.xaxis;
+    const fits = range[1] - range[0] < 80;
+    if (fits !== showticklabels) Plotly.relayout(box, { "xaxis.showticklabels": fits });
+  });
+}
+
+// Drawing is slow, so a chart waits until it is near the window, and is redrawn only if it changed.
 for (const figure of document.querySelectorAll("figure")) {
   const box = figure.querySelector(".chart");
-  let chart;
+  let chart, drawn, isNear;
 
-  document.addEventListener("refresh", async () => {
+  function update() {
     if (figure.closest("[hidden]")) return;
     chart ??= JSON.parse(figure.querySelector("script").textContent);
     const { data, layout } = KINDS[chart.kind](chart);
-    const isEmpty = !data.length || layout.xaxis?.tickvals?.length === 0;
-    figure.classList.toggle("empty", isEmpty);
-    if (isEmpty) return Plotly.purge(box);
-    const inert = escaped({ data: data.map(withSamples), layout });
-    await Plotly.newPlot(box, inert.data, { ...inert.layout, template: { layout: LOOK } }, CONFIG);
-    if (!chart.values || layout.xaxis.showticklabels) return;
-    box.on("plotly_relayout", () => {
-      const { range, showticklabels } = box.layout.xaxis;
-      const fits = range[1] - range[0] < 80;
-      if (fits !== showticklabels) Plotly.relayout(box, { "xaxis.showticklabels": fits });
-    });
-  });
+    const wanted = JSON.stringify(escaped({ data: data.map(withSamples), layout }));
+    if (wanted !== drawn) draw(box, JSON.parse((drawn = wanted)));
+  }
+
+  new IntersectionObserver((changes) => {
+    isNear = changes.at(-1).isIntersecting;
+    if (isNear) update();
+  }, { rootMargin: "300px" }).observe(figure);
+  document.addEventListener("refresh", () => isNear && update());
+  window.addEventListener("beforeprint", update);
 
   figure.querySelector("button").addEventListener("click", () => {
     const { width, height } = box.layout;

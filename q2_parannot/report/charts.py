@@ -46,6 +46,7 @@ def counts(
     *,
     beside: bool = False,
     format_: str = ",",
+    hovers: Sequence[str] = (),
 ) -> Chart:
     """Describe labelled bars for each name, with the first at the top.
 
@@ -59,7 +60,7 @@ def counts(
             "name": name,
             "x": values,
             "y": places,
-            "hovertext": names,
+            "hovertext": hovers or names,
             "marker": {"color": color},
             "texttemplate": f"%{{x:{format_}}}",
             "textposition": "outside",
@@ -73,7 +74,7 @@ def counts(
     ticks = {"dtick": 1} if format_ == "," and most < 6 else {"nticks": 5}
     return plain(
         traces,
-        width=340 + _room(names),
+        width=310 + _room(names),
         height=110 + len(names) * (36 if beside else 20),
         margin={"l": _room(names), "r": 50},
         barmode="group" if beside else "overlay",
@@ -116,27 +117,41 @@ def stack(
     values: np.ndarray,
     axis_title: str,
     last_colors: Sequence[str],
+    others: int = 0,
     height: int = 440,
 ) -> Chart:
     """Describe stacked shares, from a row of `values` for each name. An empty sample has NaN.
 
-    The last rows have `last_colors`, and are always drawn. Of the others, the script draws the
-    first that match the search, as far as PALETTE goes, and adds up all else as "Other".
+    The last rows have `last_colors`, and are always drawn. `others` is how many parts there are
+    besides, of which the first have rows too. The script draws those that match the search, as far
+    as PALETTE goes, and adds up the rest.
     """
     return {
         "kind": "stack",
         **_by_sample(samples, names, values),
         "palette": PALETTE,
         "lastColors": last_colors,
-        "otherColor": MUTED,
-        "layout": {"height": height, "yaxis": axis(axis_title, tickformat=".0%")},
+        "others": others,
+        "otherColor": "#b4c0cc",
+        "layout": {
+            "height": height,
+            "barmode": "stack",
+            "bargap": 0.12,
+            "showlegend": True,
+            "legend": {"traceorder": "reversed"},
+            "yaxis": axis(
+                axis_title, tickformat="~p", rangemode="tozero", autorangeoptions={"clipmax": 1}
+            ),
+        },
     }
 
 
 def heatmap(samples: Samples, names: Sequence[str], values: np.ndarray, title: str) -> Chart:
     """Describe a heatmap of fractions, from a row of `values` for each name."""
-    key = {"title": {"text": title}, "tickformat": ".0%", "dtick": 0.5, "outlinewidth": 0}
-    place = {"lenmode": "pixels", "len": 110, "thickness": 12, "y": 1, "yanchor": "top", "ypad": 0}
+    key = {"title": {"text": title, "side": "top"}, "tickformat": ".0%", "dtick": 0.5}
+    size = {"orientation": "h", "lenmode": "pixels", "len": 150, "thickness": 10, "outlinewidth": 0}
+    # Under the names, where it is in view however wide the heatmap is.
+    place = {"x": 0, "xanchor": "right", "xpad": 24, "y": 0, "yanchor": "top", "ypad": 12}
     return {
         "kind": "heatmap",
         **_by_sample(samples, names, values),
@@ -145,9 +160,9 @@ def heatmap(samples: Samples, names: Sequence[str], values: np.ndarray, title: s
             "zmin": 0,
             "zmax": 1,
             "colorscale": [[0, "#eef3f9"], [0.5, "#8fbfe0"], [1, "#08306b"]],
-            "colorbar": key | place,
+            "colorbar": key | size | place,
         },
-        "layout": {"margin": {"l": _room(names), "r": 130}},
+        "layout": {"margin": {"l": max(_room(names), 190)}},
     }
 
 
@@ -194,8 +209,6 @@ def boxes(
             {
                 "type": "box",
                 "name": group,
-                "legendgroup": str(place),
-                "showlegend": not panel,
                 "x0": place,
                 "y": rounded(100 * row[own]),
                 "samples": own,
@@ -206,15 +219,20 @@ def boxes(
                 "jitter": 0.5,
                 "marker": {"color": color, "size": 5 if few else 3},
                 "line": {"width": 1.2},
+                "fillcolor": f"{color}22",
                 "hoveron": "points" if few else "boxes+points",
                 "hovertemplate": "%{hovertext}<br>%{y}%<extra></extra>",
             }
             for place, (group, (own, color)) in enumerate(groups.items())
         ]
-        axes[f"xaxis{suffix}"] = {"showticklabels": False, "ticks": ""}
-        axes[f"yaxis{suffix}"] = axis(
-            "" if panel % across else axis_title, rangemode="tozero", nticks=5
-        )
+        axes[f"xaxis{suffix}"] = {
+            "tickvals": list(range(len(groups))),
+            "ticktext": list(groups),
+            "tickangle": -90 if len(groups) > 4 else -45,
+            "showticklabels": panel + across >= len(titles),
+            "range": [-0.6, len(groups) - 0.4],
+        }
+        axes[f"yaxis{suffix}"] = axis("" if panel % across else axis_title, nticks=5)
         lines = textwrap.wrap(name, 36, max_lines=2, placeholder="…")
         headings.append(
             {
@@ -229,12 +247,12 @@ def boxes(
         )
     return plain(
         traces,
-        width=250 + across * (230 if len(groups) <= 12 else 460),
-        height=40 + 220 * down,
-        margin={"t": 60, "b": 20, "r": 180},
+        width=120 + across * (230 if len(groups) <= 12 else 460),
+        height=40 + 220 * down + _room(list(groups)),
+        margin={"t": 60, "l": 90},
         grid={"rows": down, "columns": across, "pattern": "independent", "ygap": 0.34},
         annotations=headings,
-        legend={"tracegroupgap": 0},
+        showlegend=False,
         **axes,
     )
 
@@ -270,9 +288,15 @@ def _marker(among: int) -> dict[str, float]:
 
 def _named_rows(names: Sequence[str]) -> dict[str, Any]:
     places = list(range(len(names)))
-    return {"tickvals": places, "ticktext": names, "ticks": "", "range": [len(names) - 0.4, -0.6]}
+    return {
+        "tickvals": places,
+        "ticktext": names,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        "range": [len(names) - 0.4, -0.6],
+    }
 
 
 def _room(names: Sequence[str]) -> int:
     """Guess the pixels that the longest name needs, once the script has cut it."""
-    return 20 + round(_LETTER * min(max(map(len, names)), 70))
+    return 20 + round(_LETTER * min(max(map(len, names)), 90))

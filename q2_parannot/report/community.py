@@ -4,7 +4,7 @@ community.html lays them out.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from . import charts
 from .differences import Differences, adjusted, differences
 from .downloads import write_download
 from .ordination import bray_curtis, ordinate, permanova
-from .permutations import PERMUTATIONS, SEED, arrangements, is_exact
+from .permutations import PERMUTATIONS, SEED, arrangements, is_exact, least_p
 from .samples import MOST_GROUPS, Column, Samples
 
 MOST_ORDINATED = 10_000  # the distances take memory as its square, and PCoA time as its cube
@@ -32,7 +32,7 @@ _DOWNLOADS = {
 _MOST_ROWS = 20_000
 _MOST_DIFFERENCES = 1000
 _MOST_CHARTED = 2000
-_MOST_CHARTED_VALUES = 150_000
+_MOST_CHARTED_VALUES = 300_000
 _PANELS = 12
 
 
@@ -76,9 +76,7 @@ def describe(
         sections.append({**_composition(samples, level), "compared": compared})
     if rows:
         header = "column level feature name H p q highest_in highest_mean lowest_in lowest_mean"
-        write_download(
-            folder / "differences.tsv", (row for part in [[header.split()], *rows] for row in part)
-        )
+        write_download(folder / "differences.tsv", chain([header.split()], *rows))
     return {
         "samples": samples.for_page(order),
         "levels": sections,
@@ -100,7 +98,7 @@ def _composition(samples: Samples, level: Level) -> dict[str, Any]:
     charted, rest = named[:room], named[room:]
     values = shares[charted + unnamed].toarray()
     values[:, ~filled] = np.nan
-    greys = [color for _, color in zip(unnamed, cycle([charts.FAINT, "#c3ccd6"]))]
+    greys = [color for _, color in zip(unnamed, cycle([charts.FAINT, charts.MUTED]))]
     names = [level.label(features[row]) for row in charted + unnamed]
     return {
         "name": level.name,
@@ -108,8 +106,7 @@ def _composition(samples: Samples, level: Level) -> dict[str, Any]:
         "searched": len(charted) if rest else None,
         "has_remainder": bool(unnamed),
         "has_notes": bool(level.notes),
-        "chart": charts.stack(samples, names, values, "Relative abundance", greys)
-        | {"total": len(named)},
+        "chart": charts.stack(samples, names, values, "Relative abundance", greys, len(named)),
         "rows": [
             [
                 *_naming_cells(level, features[row]),
@@ -144,10 +141,8 @@ def _similarity(
     if not distances.any():
         return section, {}
     ids = [samples.ids[n] for n in kept]
-    write_download(
-        folder / "distances.tsv",
-        ([name, *row] for name, row in zip(["", *ids], _headed(ids, distances), strict=True)),
-    )
+    rows = ([name, *row.round(8).tolist()] for name, row in zip(ids, distances, strict=True))
+    write_download(folder / "distances.tsv", chain([["", *ids]], rows))
     found = ordinate(distances)
     write_download(
         folder / "ordination.tsv",
@@ -168,11 +163,6 @@ def _similarity(
     }
     alike = kept[leaves_list(linkage(squareform(distances), "average"))]
     return section, {"Similarity": np.concatenate([alike, np.flatnonzero(~filled)])}
-
-
-def _headed(ids: list[str], distances: np.ndarray) -> Iterator[list]:
-    yield ids
-    yield from (row.round(8).tolist() for row in distances)
 
 
 def _permanovas(
@@ -223,6 +213,7 @@ def _comparison(
         "samples": sum(sizes),
         "left_out": len(shares.samples) - sum(sizes),
         "exact": is_exact(sizes),
+        "least_p": least_p(sizes),
         "tested": len(found.rows),
         "significant": int((found.q <= 0.05).sum()),
         "chart": titles

@@ -26,7 +26,7 @@ class Differences(NamedTuple):
 def differences(shares: sparse.csr_matrix, groups: Sequence[np.ndarray]) -> Differences:
     """Test each row between groups of columns, unless it is the same in all of them.
 
-    They are ordered by H, and equal ones by how far apart the groups' means are.
+    They are ordered by p, and equal ones by how far apart the groups' means are.
     """
     sizes = list(map(len, groups))
     ends, members = np.cumsum(sizes)[:-1], np.concatenate(groups)
@@ -43,7 +43,8 @@ def differences(shares: sparse.csr_matrix, groups: Sequence[np.ndarray]) -> Diff
     if not blocks:
         return Differences(np.zeros(0, int), np.zeros((0, len(groups))), *np.zeros((3, 0)))
     rows, mean, h, p = map(np.concatenate, zip(*blocks, strict=True))
-    order = np.lexsort((-np.ptp(mean, axis=1), -h.round(9)))
+    # H gives the same order as chi-squared's p, which can be too small for a float.
+    order = np.lexsort((-np.ptp(mean, axis=1), p if is_exact(sizes) else -h.round(9)))
     return Differences(*(field[order] for field in (rows, mean, h, p, adjusted(p))))
 
 

@@ -3,6 +3,7 @@
 SciPy permutes, because the scikit-bio of older QIIME 2 releases takes no seed, and none enumerates.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from math import factorial, prod
 
@@ -22,6 +23,11 @@ def arrangements(sizes: Sequence[int]) -> int:
 def is_exact(sizes: Sequence[int]) -> bool:
     """Say whether groups of these sizes are small enough for every arrangement to be tried."""
     return arrangements(sizes) <= PERMUTATIONS
+
+
+def least_p(sizes: Sequence[int]) -> float:
+    """Work out the lowest p that an exact test can give. Groups of one size can swap unnoticed."""
+    return prod(map(factorial, Counter(sizes).values())) / arrangements(sizes)
 
 
 def permutation_p(

@@ -61,6 +61,8 @@ class Samples:
 
         `orders` are the report's own, each a list of samples. The first is the one to start with.
         """
+        everyone = np.ones(len(self.ids), bool)
+        useful = (place for place, column in self.groupings.items() if column.comparable(everyone))
         own = {**orders, "Sample ID": self.by_id}
         return {
             "ids": self.ids,
@@ -77,7 +79,7 @@ class Samples:
                 }
                 for column in self.columns
             ],
-            "first_group": next(iter(self.groupings), None),
+            "first_group": next(useful, None),
         }
 
 

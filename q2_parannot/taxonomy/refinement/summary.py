@@ -34,11 +34,11 @@ DOWNLOADS = {
 }
 _COLUMN_WIDTHS = {
     "ASV": 10,
-    "Label": 30,
-    "Best hit": 13,
+    "Label": 26,
+    "Best hit": 12,
     "Match": 9,
-    "Next best": 16,
-    "Decision": 16,
+    "Next best": 21,
+    "Decision": 19,
 }
 _MOST_TIED_SHOWN = 6
 
@@ -94,7 +94,6 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
         changed=sum(row["Changed"] == "True" for row in rows),
         asvs=asvs,
         reads=weighed,
-        statuses=statuses,
         charts={
             "asvs": _resolution(asvs, len(rows), "ASVs with a name"),
             "reads": _resolution(weighed, total_reads, "Reads on ASVs with a name"),
@@ -125,7 +124,7 @@ def _by_rank(rows: list[Row], weight_of: Callable[[str], float]) -> dict[str, Ra
 def _resolution(counts: dict[str, RankCounts], total: float, title: str) -> charts.Chart:
     before, after, *_ = np.transpose(list(counts.values())) / (total or 1)
     series = {"Before": (before.tolist(), charts.MUTED), "After": (after.tolist(), charts.ACCENT)}
-    names = ["Domain or kingdom", *list(counts)[1:]]
+    names = ["Domain", *list(counts)[1:]]
     return charts.counts(names, series, title, beside=True, format_=".1%")
 
 
@@ -138,7 +137,8 @@ def _decisions(statuses: dict[Status, int]) -> charts.Chart:
         )
         for name, (replaces, color) in kinds.items()
     }
-    return charts.counts([status.code for status in statuses], series, "ASVs")
+    reasons, codes = zip(*((status.reason, status.code) for status in statuses), strict=True)
+    return charts.counts(reasons, series, "ASVs", hovers=codes)
 
 
 def _cells(row: Row) -> list[Cell]:
@@ -164,7 +164,7 @@ def _cells(row: Row) -> list[Cell]:
         row["ASV"],
         _changes(row["QIIME_Taxon_Original"], row["Final_Taxon"]),
         *("\n".join(filter(None, lines)) for lines in (best, match, rivals)),
-        f"{row['Replacement_Reason']}\n{row['Replacement_Status']}",
+        [("span", f"{row['Replacement_Reason']}\n"), ("code", row["Replacement_Status"])],
     ]
 
 
