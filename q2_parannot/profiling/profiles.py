@@ -74,8 +74,7 @@ class Profiles(StoredFolder[ProfileFacts]):
 
     def entries(self, level: str, value: str) -> pa.Table:
         """Read the feature, the sample and the column named `value` of each row at a level."""
-        columns, rows = ["feature", "sample_id", value], pc.field("level") == level
-        return pq.read_table(self.folder / PROFILE_FILE, columns=columns, filters=rows)
+        return self.at(level).select(["feature", "sample_id", value])
 
     def table(self, level: str, value: str) -> Abundances:
         """Build the feature table of one level, from "reads", "abundance" or "share"."""

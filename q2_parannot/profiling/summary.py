@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 
+from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError
-from q2_parannot.files.tables import headed_rows, rows_of
+from q2_parannot.files.tables import headed_rows, row_groups, rows_of
 from q2_parannot.report import charts, community, given, write_report
 from q2_parannot.report.downloads import write_download
 from q2_parannot.report.samples import Samples
@@ -16,7 +20,7 @@ from q2_parannot.report.samples import Samples
 from .alignment.align import AlignmentFacts
 from .catalog_files import NO_SPECIES
 from .markers.profile import RANKS
-from .profiles import STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
+from .profiles import PROFILE_FILE, STATS_FILE, UNCLASSIFIED, MarkerProfileFacts, Profiles
 
 DOWNLOADS = {
     "read-fate.tsv": "where each sample's reads went",
@@ -50,9 +54,7 @@ def write_summary(
     if rank != "species" and not len(entries):
         raise InputError(f"These profiles have no rank {rank!r}. Choose species.")
     levels = {name: _level(profiles, name) for name in (RANKS.values() if of_markers else [rank])}
-    ordinated = (
-        levels[rank] if of_markers else community.Level("Gene", profiles.table("gene", "share"))
-    )
+    ordinated = levels[rank] if of_markers else community.Level("Gene", _gene_shares(profiles))
     shared = community.describe(samples, list(levels.values()), ordinated, folder)
     shown = [level["name"] for level in shared["levels"]]
 
@@ -104,6 +106,20 @@ def _level(profiles: Profiles, rank: str) -> community.Level:
     # A name that two lineages have does not say which is meant.
     labels = {lineage: name for lineage, name in names.items() if uses[name] == 1}
     return community.Level(rank.capitalize(), table, labels | _UNNAMED, _UNNAMED)
+
+
+def _gene_shares(profiles: Profiles) -> Abundances:
+    """Read the table of genes in pieces: each one's name in each sample would fill the memory."""
+    ids, places = pa.array(profiles.sample_ids), dict[str, int]()
+    pieces = [(np.zeros(0), np.zeros(0, np.int32), np.zeros(0, np.int32))]
+    for part in row_groups(profiles.folder / PROFILE_FILE):
+        genes = part.filter(pc.field("level") == "gene")
+        rows = [places.setdefault(name, len(places)) for name in genes["feature"].to_pylist()]
+        columns = pc.index_in(genes["sample_id"], ids).to_numpy()
+        pieces.append((genes["share"].to_numpy(), np.array(rows, np.int32), columns))
+    shares, *where = map(np.concatenate, zip(*pieces, strict=True))
+    values = sparse.csr_matrix((shares, tuple(where)), (len(places), len(ids)))
+    return Abundances(list(places), profiles.sample_ids, values)
 
 
 def _name(lineage: str) -> str:

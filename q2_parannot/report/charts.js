@@ -1,7 +1,7 @@
 // Draws the charts that charts.py describes, as the controls say.
 const LONGEST_LABEL = 90;
 const MOST_NAMED = 200; // samples; more are named when zoomed in on, or found
-const [LETTER, LINE] = [6.3, 16]; // pixels
+const [LETTER, LINE, KEY_LINE, NAMED_WIDTH] = [7.2, 16, 20, 10]; // pixels
 const AXIS = {
   automargin: true, showgrid: false, zeroline: false, showline: true, ticks: "outside", ticklen: 4,
   linecolor: "#444", tickcolor: "#444", exponentformat: "none", title: { standoff: 8 },
@@ -65,13 +65,17 @@ function columnsOf(chart) {
 
 const room = (texts) => LETTER * Math.min(LONGEST_LABEL, texts.reduce((n, t) => Math.max(n, t.length), 0));
 
-/** Size a chart to its columns, name them below if there are few enough, and their groups above. */
-function framed(chart, { labels, spans }, { height, right, narrowest, widest }) {
+/**
+ * Size a chart to its columns, name them below if there are few enough, and their groups above.
+ * One that `scrolls` may be wider than the page, so as to have a name or a pixel for each.
+ */
+function framed(chart, { labels, spans }, { height, right, scrolls, widest }) {
   const count = labels.filter(Boolean).length;
-  const named = count <= MOST_NAMED;
   const left = chart.layout.margin?.l ?? 70;
   const free = Math.max(500, document.body.clientWidth - 50 - left - right);
-  const width = Math.max(Math.min(free, widest * labels.length), (named ? 10 : narrowest) * labels.length, 60);
+  const named = scrolls ? count <= MOST_NAMED : NAMED_WIDTH * labels.length <= free;
+  const least = scrolls ? (named ? NAMED_WIDTH : 1) * labels.length : 0;
+  const width = Math.max(Math.min(free, widest * labels.length), least, 60);
   const step = width / labels.length;
   const upright = spans.filter(({ name, size }) => room([name]) > (size + 1) * step);
   const top = 30 + room(upright.map(({ name }) => name));
@@ -127,7 +131,8 @@ function stack(chart) {
     line: { shape: "hvh", width: 0, color }, hovertemplate: "%{fullData.name}: %{y:.3~p}<extra></extra>",
   });
   const right = 70 + room(parts.map(({ name }) => name));
-  const layout = framed(chart, columns, { height: chart.layout.height, right, narrowest: 0, widest: 48 });
+  const height = Math.max(chart.layout.height, 40 + KEY_LINE * parts.length);
+  const layout = framed(chart, columns, { height, right, scrolls: false, widest: 48 });
   return { data: parts.map(asBars ? bars : steps), layout: { ...layout, hovermode: asBars ? "closest" : "x unified" } };
 }
 
@@ -135,7 +140,7 @@ function heatmap(chart) {
   const columns = columnsOf(chart);
   const matches = matcher(chosen("feature"));
   const rows = [...chart.names.keys()].filter((n) => matches(chart.names[n]));
-  const layout = framed(chart, columns, { height: LINE * rows.length, right: 40, narrowest: 1, widest: 28 });
+  const layout = framed(chart, columns, { height: LINE * rows.length, right: 40, scrolls: true, widest: 28 });
   const gap = columns.labels.length <= MOST_NAMED ? 1 : 0;
   const trace = {
     ...chart.trace, z: rows.map(columns.row), xgap: gap, ygap: gap, hoverongaps: false,
@@ -174,7 +179,8 @@ function ordination(chart) {
     ];
   }
   const title = { text: chart.titles[chosen("group")] ?? "" };
-  return { data: data.filter(({ x }) => x.length), layout: { ...chart.layout, title } };
+  const height = Math.max(chart.layout.height, 110 + KEY_LINE * data.length);
+  return { data: data.filter(({ x }) => x.length), layout: { ...chart.layout, title, height } };
 }
 
 /** Name the samples of a trace that lists them, and fade those that were not found. */

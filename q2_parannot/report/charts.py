@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .samples import Samples
+from .samples import MOST_GROUPS, Samples
 
 Chart = dict[str, Any]
 
@@ -170,7 +170,7 @@ def ordination(coordinates: np.ndarray, explained: np.ndarray, titles: Mapping[i
     """Describe samples on two axes. One that is not there has NaN. `titles` go by column."""
     x, y = (f"PCo {number} ({share:.1%})" for number, share in enumerate(explained, 1))
     frame = {"mirror": True, "zeroline": False}
-    looks = zip(range(64), cycle(GROUP_COLORS), cycle(_SYMBOLS))
+    looks = zip(range(MOST_GROUPS), cycle(GROUP_COLORS), cycle(_SYMBOLS))
     return {
         "kind": "ordination",
         "x": rounded(coordinates[:, 0]),
@@ -233,7 +233,7 @@ def boxes(
             "range": [-0.6, len(groups) - 0.4],
         }
         axes[f"yaxis{suffix}"] = axis("" if panel % across else axis_title, nticks=5)
-        lines = textwrap.wrap(name, 36, max_lines=2, placeholder="…")
+        lines = textwrap.wrap(name, 32, max_lines=3, placeholder="…")
         headings.append(
             {
                 "text": "\n".join([*lines, line]),
@@ -248,9 +248,9 @@ def boxes(
     return plain(
         traces,
         width=120 + across * (230 if len(groups) <= 12 else 460),
-        height=40 + 220 * down + _room(list(groups)),
-        margin={"t": 60, "l": 90},
-        grid={"rows": down, "columns": across, "pattern": "independent", "ygap": 0.34},
+        height=40 + 235 * down + _room(list(groups)),
+        margin={"t": 75, "l": 90},
+        grid={"rows": down, "columns": across, "pattern": "independent", "ygap": 0.38},
         annotations=headings,
         showlegend=False,
         **axes,

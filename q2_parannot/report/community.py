@@ -29,6 +29,7 @@ _DOWNLOADS = {
     "permanova.tsv": "the test of each column of the metadata",
     "differences.tsv": "every feature's test, for each column and level",
 }
+_TEST_TITLE = "PERMANOVA by {column} (n = {samples:,}): R² = {r_squared:.3f}, p = {p:.3g}"
 _MOST_ROWS = 20_000
 _MOST_DIFFERENCES = 1000
 _MOST_CHARTED = 2000
@@ -151,10 +152,7 @@ def _similarity(
     coordinates = np.full((len(filled), 2), np.nan)
     coordinates[kept] = found.coordinates
     tests = _permanovas(samples, kept, distances, folder)
-    titles = {
-        place: f"PERMANOVA by {test['column']}: R² = {test['r_squared']:.3f}, p = {test['p']:.3g}"
-        for place, test in tests.items()
-    }
+    titles = {place: _TEST_TITLE.format(**test) for place, test in tests.items()}
     section |= {
         "chart": charts.ordination(coordinates, found.explained, titles),
         "tests": list(tests.values()),

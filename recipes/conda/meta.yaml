@@ -30,7 +30,7 @@ requirements:
     - openpyxl >=3.1
     - parsl >=2024.8
     - platformdirs >=3
-    - plotly >=5.24
+    - plotly >=6
     - psutil >=5.9
     - pyarrow >=16
     - pyhmmer >=0.10.15,<0.13

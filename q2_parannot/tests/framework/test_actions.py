@@ -48,7 +48,7 @@ def test_help_loads_no_heavy_library():
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
     assert "annotate-kos" in done.stdout and "q2_parannot" in loaded
     # pandas, which QIIME 2 needs, loads pyarrow by itself.
-    assert not loaded & {"pyhmmer", "pyrodigal", "openpyxl", "matplotlib"}
+    assert not loaded & {"pyhmmer", "pyrodigal", "openpyxl", "plotly"}
 
 
 def test_no_science_module_imports_the_framework():

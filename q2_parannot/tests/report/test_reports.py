@@ -1,6 +1,7 @@
 """Each report, in a browser. The taxonomy summary's test is beside its analysis."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -15,21 +16,32 @@ from q2_parannot.functions.modules import summary as modules
 from q2_parannot.functions.modules.scores import score_modules
 from q2_parannot.ko.exports import summary as kos
 from q2_parannot.profiling import summary as profiles
+from q2_parannot.profiling.catalog import CatalogIdentity
+from q2_parannot.profiling.catalog_files import NO_SPECIES
 from q2_parannot.profiling.counting import Filters
 from q2_parannot.profiling.markers.database import MarkerIdentity
 from q2_parannot.profiling.markers.tree import MarkerSettings
-from q2_parannot.profiling.profiles import MarkerProfileFacts, profile_rows, write_profiles
+from q2_parannot.profiling.profiles import (
+    GeneProfileFacts,
+    MarkerProfileFacts,
+    profile_rows,
+    write_profiles,
+)
 from q2_parannot.tests.blast.support import protein_families, search
 from q2_parannot.tests.ko.support import assigned, stored_hits
 from q2_parannot.tests.support import new_folder, write_fasta
 
-from .browser import NASTY, opened
+from .browser import NASTY, opened, used
 
-SIZES = pytest.mark.parametrize("count", [3, 1400])
+SIZES = pytest.mark.parametrize("count", [6, 1400])
 
 
 def sample_ids(count):
     return [NASTY, *(f"sample-{n}" for n in range(1, count))]
+
+
+def metadata(count):
+    return pd.DataFrame({"side": ["even", "odd"] * (count // 2)}, sample_ids(count))
 
 
 @pytest.mark.parametrize(
@@ -47,10 +59,12 @@ def test_kos(count, server, tmp_path):
     rows = [(f"gene{n}", f"K{n:05}", 90.0 + 10 * n, 0.0) for n in range(4)]
     samples = {name: ["gene0", "gene1", "gene2", "gene3"] for name in sample_ids(count)}
     hits = stored_hits(tmp_path, rows, thresholds, samples | {"sample-1": []})
-    kos.write_summary(assigned(hits), server.folder)
-    page = opened(server)
+    kos.write_summary(assigned(hits), server.folder, metadata(count))
+    page, means = used(server, {}, {"show": "Group means"})
+    assert f"odd (n = {count // 2 - 1})" in means.figure_labels  # without the empty sample
+    assert [trace["y"] for trace in means.charts[0]["data"]] == [[0.75, 0.75], [0.25, 0.25]]
     assert f"{3 * (count - 1):,} of {4 * (count - 1):,} sequences (75.0%)" in page.text
-    assert NASTY in page.cells and (NASTY in page.figure_labels) == (count == 3)
+    assert f"{NASTY}\nside: even" in page.cells and (NASTY in page.figure_labels) == (count == 6)
     assert page.cells[:4] == ["K00001", "", f"{count - 1:,}", f"{count - 1:,}"]
 
 
@@ -80,7 +94,10 @@ def test_profiles(count, server, tmp_path):
     samples = (
         (
             {"sample_id": name, **stats, "assigned": 20},
-            [profile_rows(name, "species", species, share=rng.dirichlet([100] + [1] * 301))],
+            [
+                profile_rows(name, "species", species, share=rng.dirichlet([100] + [1] * 301)),
+                profile_rows(name, "kingdom", ["k__B"], share=[1.0]),
+            ],
         )
         for name in sample_ids(count)
     )
@@ -90,19 +107,39 @@ def test_profiles(count, server, tmp_path):
     )
     stored = write_profiles(new_folder(tmp_path), samples, facts)
     profiles.write_summary(stored, "species", server.folder)
-    page = opened(server)
+    page, kingdoms = used(server, {}, {"level": "Kingdom"})
     assert f"{20 * count:,} of {100 * count:,} reads (20.0%)" in page.text
-    assert "301 taxa" in page.text and page.cells.count(NASTY) == 2
-    assert {NASTY, "292 more", "Unclassified", "Too short"} <= set(page.figure_labels)
+    assert "301 taxa" in page.text and page.cells[0] == NASTY
+    assert {NASTY, "281 more", "Unclassified", "Too short"} <= set(page.figure_labels)
+    assert f"between {count:,} samples, from the relative abundances of 301 named" in page.text
+    assert [trace["name"] for trace in kingdoms.charts[1]["data"]] == ["B"]
     with pytest.raises(InputError, match="no rank 'genus'"):
         profiles.write_summary(stored, "genus", new_folder(tmp_path))
 
 
-@SIZES
+def test_a_catalogue_without_species_is_ordinated_by_gene(server, tmp_path):
+    def sample(number, name):
+        genes = profile_rows(name, "gene", ["shared", f"own{number % 2}"], share=[0.25, 0.75])
+        species = profile_rows(name, "species", [NO_SPECIES], share=[1.0])
+        return {"sample_id": name, "reads": 4, "assigned": 4}, [genes, species]
+
+    facts = GeneProfileFacts(
+        filters=Filters(), alignment=None, database=CatalogIdentity(3, "listed", "0")
+    )
+    stored = write_profiles(new_folder(tmp_path), map(sample, range(6), sample_ids(6)), facts)
+    profiles.write_summary(stored, "species", server.folder, metadata(6))
+    page = opened(server)
+    assert "were counted on 3 genes." in page.text
+    assert "PERMANOVA by side (n = 6): R² = 1.000, p = 0.1" in page.figure_labels
+    even, odd = (trace["x"] for trace in page.charts[1]["data"])
+    assert abs(even[0] - odd[0]) == 0.75
+
+
+@pytest.mark.parametrize("count", [6, 150, 1400])
 def test_modules(count, server, tmp_path):
     source, names = new_folder(tmp_path), [f"K{n:05}" for n in range(1202)]
     rows = (
-        f"M{n:05}\t{names[n]} {names[n + 601]}\t{NASTY}\tAll; Class {n % 12}\n" for n in range(600)
+        f"M{n:05}\t{names[n]} {names[n + 601]}\t{NASTY}\tAll; Class {n % 2}\n" for n in range(60)
     )
     (source / "modules.tsv").write_text("module\tdefinition\tname\tclass\n" + "".join(rows))
     present = np.random.default_rng(0).random((len(names), count)) < 0.5
@@ -113,9 +150,11 @@ def test_modules(count, server, tmp_path):
         Assessable(frozenset(names[1:]), "stamp"),
         new_folder(tmp_path),
     )
-    modules.write_summary(scores, 0.5, server.folder)
-    page = opened(server)
-    complete = (present[:600] & present[601:1201]).any(axis=1).sum()
-    assert f"{complete} of 600 modules are complete" in page.text
-    assert NASTY in page.cells and (NASTY in page.figure_labels) == (count == 3)
+    modules.write_summary(scores, 0.5, server.folder, metadata(count))
+    page, found = used(server, {}, {"sample": "script", "feature": "m00000"})
+    complete = (present[:60] & present[601:661]).any(axis=1).sum()
+    assert f"{complete} of 60 modules are complete" in page.text
+    assert NASTY in page.cells and (NASTY in page.figure_labels) == (count <= 150)
+    [chart] = found.charts
+    assert chart["data"][0]["z"] == [[0.5]] and NASTY in found.figure_labels
     assert [text for text in page.figure_labels if "†" in text] == [f"M00000 † {NASTY}"]

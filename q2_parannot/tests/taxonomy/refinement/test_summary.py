@@ -13,7 +13,11 @@ def test_the_page_draws_in_a_browser_with_users_text_as_text(reference, server, 
     table = table_of(labels | {f"asv{n}": "d__Bacteria" for n in range(20)})
     hits = stored_hits(tmp_path, [hit(562, qseqid=NASTY)], {NASTY: 110})
     write_summary(evidence_of(table, hits, reference), server.folder)
-    assert {path.name for path in server.folder.iterdir()} == {"index.html", *DOWNLOADS}
+    assert {path.name for path in server.folder.iterdir()} == {
+        "index.html",
+        "plotly.min.js",
+        *DOWNLOADS,
+    }
     page = opened(server)
     assert NASTY in page.cells
     assert "1 of 22 labels changed" in page.text and "1 to 10 of 22" in page.text
@@ -32,6 +36,10 @@ def test_changes_are_marked_and_a_table_weighs_and_orders_the_asvs(reference, se
     page = opened(server)
     assert "Their share of the reads went from 0.0% to 10.0%" in page.text
     assert [cell for cell in page.cells if cell in table.rows] == ["common", "tie", "rare"]
+    asvs, reads, decisions = page.charts
+    assert [trace["x"][-1] for trace in asvs["data"]] == [0, pytest.approx(1 / 3)]
+    assert [trace["x"][-1] for trace in reads["data"]] == [0, 0.1]
+    assert sum(n for trace in decisions["data"] for n in trace["x"] if n) == 3
     genus = page.cells.index("Genus")
     assert page.cells[genus : genus + 5] == ["Genus", "1", "2", "1", "0"]
     assert page.marked[-2:] == [("del", "s__uncultured_bacterium"), ("ins", "s__Bacillus_subtilis")]
