@@ -133,7 +133,10 @@ function stack(chart) {
   const right = 70 + room(parts.map(({ name }) => name));
   const height = Math.max(chart.layout.height, 40 + KEY_LINE * parts.length);
   const layout = framed(chart, columns, { height, right, scrolls: false, widest: 48 });
-  return { data: parts.map(asBars ? bars : steps), layout: { ...layout, hovermode: asBars ? "closest" : "x unified" } };
+  return {
+    data: parts.map(asBars ? bars : steps),
+    layout: { ...layout, bargap: layout.xaxis.showticklabels ? 0.12 : 0, hovermode: asBars ? "closest" : "x unified" },
+  };
 }
 
 function heatmap(chart) {

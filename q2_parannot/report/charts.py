@@ -136,7 +136,6 @@ def stack(
         "layout": {
             "height": height,
             "barmode": "stack",
-            "bargap": 0.12,
             "showlegend": True,
             "legend": {"traceorder": "reversed"},
             "yaxis": axis(

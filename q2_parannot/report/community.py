@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 from q2_parannot.abundances import Abundances
 
 from . import charts
-from .differences import Differences, adjusted, differences
+from .differences import RARE_PERMUTATIONS, Differences, adjusted, differences
 from .downloads import write_download
 from .ordination import bray_curtis, ordinate, permanova
 from .permutations import PERMUTATIONS, SEED, arrangements, is_exact, least_p
@@ -83,6 +83,8 @@ def describe(
         "levels": sections,
         "similarity": similarity,
         "most_groups": MOST_GROUPS,
+        "seed": SEED,
+        "rare_permutations": RARE_PERMUTATIONS,
         "downloads": {name: text for name, text in _DOWNLOADS.items() if (folder / name).exists()},
     }
 
@@ -157,7 +159,6 @@ def _similarity(
         "chart": charts.ordination(coordinates, found.explained, titles),
         "tests": list(tests.values()),
         "untested": [c.name for place, c in enumerate(samples.columns) if place not in tests],
-        "seed": SEED,
     }
     alike = kept[leaves_list(linkage(squareform(distances), "average"))]
     return section, {"Similarity": np.concatenate([alike, np.flatnonzero(~filled)])}

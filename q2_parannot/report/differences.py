@@ -8,9 +8,11 @@ from scipy import sparse
 
 from q2_parannot.lazy import stats
 
-from .permutations import is_exact, permutation_p
+from .permutations import SEED, is_exact, permutation_p
 
-_BLOCK = 1000  # features made dense at a time
+RARE_PERMUTATIONS = 9999
+_LEAST_EXPECTED = 10  # values outside a feature's main tie, in the smallest group
+_BLOCK = 1000  # features worked on at a time
 
 
 class Differences(NamedTuple):
@@ -38,13 +40,14 @@ def differences(shares: sparse.csr_matrix, groups: Sequence[np.ndarray]) -> Diff
         varies = np.ptp(levelled, axis=1) > 0
         if varies.any():
             means = [group.mean(axis=1) for group in np.split(values[varies], ends, axis=1)]
-            h, p = _kruskal_wallis(levelled[varies], sizes)
-            blocks.append((start + np.flatnonzero(varies), np.transpose(means), h, p))
+            # Centred, they are halves, which single precision holds exactly.
+            ranks = stats.rankdata(levelled[varies], axis=1) - (len(members) + 1) / 2
+            blocks.append((start + np.flatnonzero(varies), np.transpose(means), ranks.astype("f4")))
     if not blocks:
         return Differences(np.zeros(0, int), np.zeros((0, len(groups))), *np.zeros((3, 0)))
-    rows, mean, h, p = map(np.concatenate, zip(*blocks, strict=True))
-    # H gives the same order as chi-squared's p, which can be too small for a float.
-    order = np.lexsort((-np.ptp(mean, axis=1), p if is_exact(sizes) else -h.round(9)))
+    rows, mean, ranks = map(np.concatenate, zip(*blocks, strict=True))
+    h, p = _kruskal_wallis(ranks, sizes)
+    order = np.lexsort((-np.ptp(mean, axis=1), np.where(p == 0, -h, 0), p))
     return Differences(*(field[order] for field in (rows, mean, h, p, adjusted(p))))
 
 
@@ -53,21 +56,47 @@ def adjusted(p: Sequence[float] | np.ndarray) -> np.ndarray:
     return stats.false_discovery_control(p)
 
 
-def _kruskal_wallis(values: np.ndarray, sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Work out each row's H, corrected for ties, and its p. Its columns are in order of group.
+def _kruskal_wallis(ranks: np.ndarray, sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Work out H, corrected for ties, and p for each row of centred ranks, in order of group.
 
-    scipy.stats.kruskal has only the chi-squared approximation, which calls three samples against
-    three significant (0.0495) where the exact p is 0.1.
+    scipy.stats.kruskal has only the chi-squared approximation, which is far too low in two cases.
+    Three samples against three get 0.0495, where the exact p is 0.1. A feature found only in one of
+    three blanks among 100 samples gets 1e-8, where it is 0.03.
     """
-    count = values.shape[1]
-    ranks = stats.rankdata(values, axis=1).astype(float) - (count + 1) / 2
+    count = sum(sizes)
     groups = np.split(ranks, np.cumsum(sizes)[:-1], axis=1)
-    h = (count - 1) * _between(*groups, axis=1) / (ranks**2).sum(axis=1)
+    between = _between(*groups, axis=1)
+    h = ((count - 1) * between / np.square(ranks).sum(axis=1, dtype=float)).round(9)
     if is_exact(sizes):
-        return h, permutation_p(groups, _between, vectorized=True)
-    return h, stats.chi2.sf(h, len(sizes) - 1)
+        return h, permutation_p([g.astype(float) for g in groups], _between, vectorized=True)
+    p = stats.chi2.sf(h, len(sizes) - 1)
+    # If most of a row is tied, usually at zero, then that is its median.
+    untied = (ranks != np.median(ranks, axis=1, keepdims=True)).mean(axis=1)
+    if (is_rare := (untied < 0.5) & (untied * min(sizes) < _LEAST_EXPECTED)).any():
+        p[is_rare] = _permuted_p(ranks[is_rare], between[is_rare], sizes)
+    return h, p
 
 
 def _between(*groups: np.ndarray, axis: int) -> np.ndarray:
     """Add up the squares between groups of centred ranks."""
-    return np.sum([group.sum(axis) ** 2 / group.shape[axis] for group in groups], axis=0)
+    return np.sum([g.sum(axis, dtype=float) ** 2 / g.shape[axis] for g in groups], axis=0)
+
+
+def _permuted_p(ranks: np.ndarray, between: np.ndarray, sizes: list[int]) -> np.ndarray:
+    """Work out how often random groups are as far apart as each row's own.
+
+    Rows with the same ties share their permutations, which makes thousands of rows affordable.
+    """
+    patterns, pattern_of = np.unique(np.sort(ranks, axis=1), axis=0, return_inverse=True)
+    labels = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
+    dealt = np.random.default_rng(SEED).permuted(np.tile(labels, (RARE_PERMUTATIONS, 1)), axis=1)
+    as_far = np.zeros(len(ranks))
+    for start in range(0, len(patterns), _BLOCK):
+        block = patterns[start : start + _BLOCK]
+        chance = np.zeros((len(block), RARE_PERMUTATIONS))
+        for label, size in enumerate(sizes):
+            chance += np.square(block @ (dealt == label).T.astype("f4"), dtype=float) / size
+        for pattern, own in enumerate(chance, start):
+            rows = np.flatnonzero(pattern_of == pattern)
+            as_far[rows] = len(own) - np.sort(own).searchsorted(between[rows] * (1 - 1e-9))
+    return (as_far + 1) / (RARE_PERMUTATIONS + 1)

@@ -102,9 +102,23 @@ def test_differences_are_scipys_kruskal_wallis_with_benjamini_hochberg():
     back = np.argsort(found.rows)
     assert found.rows[back].tolist() == varied.tolist() and len(varied) < 1100
     assert found.h[back] == pytest.approx(expected.statistic)
-    assert found.p[back] == pytest.approx(expected.pvalue)
-    assert found.q[back] == pytest.approx(stats.false_discovery_control(expected.pvalue))
+    common = (values[varied][:, np.concatenate(groups)] > 0).mean(axis=1) > 0.5
+    assert found.p[back][common] == pytest.approx(expected.pvalue[common]) and common.sum() > 500
+    assert found.q == pytest.approx(stats.false_discovery_control(found.p))
     assert found.means[0] == pytest.approx([values[500, group].mean() for group in groups])
+
+
+def test_a_rare_feature_in_a_small_group_gets_its_true_p():
+    values = np.zeros((3, 100))
+    values[0, 0] = 0.1
+    values[1] = 1 - values[0]
+    values[2, [1, *range(10, 17)]] = [0.3, 0.1, 0.2, 0.2, 0.4, 0.5, 0.6, 0.7]
+    assert stats.kruskal(values[0, :3], values[0, 3:]).pvalue < 1e-7
+    ranks = stats.rankdata(values[2]) - 50.5
+    every = abs(ranks[list(combinations(range(100), 3))].sum(axis=1))
+    exact = np.mean(every >= abs(ranks[:3].sum()))
+    found = differences(sparse.csr_matrix(values), [np.arange(3), np.arange(3, 100)])
+    assert found.p[np.argsort(found.rows)] == pytest.approx([0.03, 0.03, exact], rel=0.15)
 
 
 def test_small_groups_get_exact_p_values_with_and_without_ties():
