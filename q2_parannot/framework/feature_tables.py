@@ -40,6 +40,10 @@ def to_taxonomy(labels: Mapping[str, str]) -> pd.Series:
     return pd.Series(labels, name="Taxon").rename_axis("Feature ID")
 
 
+def frame_of(metadata: Metadata | None) -> pd.DataFrame | None:
+    return None if metadata is None else metadata.to_dataframe()
+
+
 def by_sample(table: pa.Table) -> pd.DataFrame:
     """Convert a table with a `sample_id` column to a frame that is indexed as Metadata wants."""
     return table.to_pandas().set_index("sample_id").rename_axis("sample-id")

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import biom
 import pandas as pd
+import qiime2
 from q2_types.feature_table import BIOMV210Format
 
 from q2_parannot.abundances import Abundances
-from q2_parannot.framework.feature_tables import stamped, to_biom, to_taxonomy
+from q2_parannot.framework.feature_tables import frame_of, stamped, to_biom, to_taxonomy
 from q2_parannot.framework.formats import written
 from q2_parannot.framework.scatter import Artifact, Context, action
 from q2_parannot.profiling import gene_profile
@@ -222,7 +223,11 @@ def _taxonomy_of(clades: Abundances) -> pd.Series:
 
 
 def summarize_profiles(
-    output_dir: str, stats: ParannotProfileStatsDirFmt, rank: str = "species"
+    output_dir: str,
+    stats: ParannotProfileStatsDirFmt,
+    rank: str = "species",
+    metadata: qiime2.Metadata | None = None,
 ) -> None:
-    """Show where each sample's reads went, and its composition."""
-    write_summary(stats.read(), rank, Path(output_dir))
+    """Show where each sample's reads went, its composition at each rank, and a PCoA of Bray-Curtis
+    distances. With metadata, test each categorical column as summarize-functions does."""
+    write_summary(stats.read(), rank, Path(output_dir), frame_of(metadata))
