@@ -125,6 +125,12 @@ def test_version_1_of_the_ko_database_and_hits_open_whole(actions, tmp_path):
     assert top_hits.view(pd.DataFrame)["KO"].tolist() == ["K90001"]
 
 
+def test_version_1_of_read_hits_and_profiles_were_bowtie2s():
+    for name in ("ParannotReadHits", "ParannotProfileStats"):
+        saved = Artifact.load(SAVED / f"1/{name}.qza")
+        assert saved.view(saved.format).read().facts.alignment.description.startswith("Bowtie2 2.")
+
+
 def test_a_catalogues_members():
     members = Artifact.load(SAVED / "2/GeneCatalogMembers.qza").view(pd.DataFrame)
     assert members[["sample_id", "is_representative"]].values.tolist() == [["gut", True]]
