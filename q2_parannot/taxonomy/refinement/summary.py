@@ -11,7 +11,7 @@ import numpy as np
 from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.tables import read_rows
-from q2_parannot.report import Cell, write_report
+from q2_parannot.report import Cell, charts, write_report
 from q2_parannot.report.downloads import write_download
 from q2_parannot.taxonomy.labels.names import RANKS
 from q2_parannot.taxonomy.search.cutoffs import Cutoffs
@@ -34,11 +34,11 @@ DOWNLOADS = {
 }
 _COLUMN_WIDTHS = {
     "ASV": 10,
-    "Label": 30,
-    "Best hit": 13,
+    "Label": 26,
+    "Best hit": 12,
     "Match": 9,
-    "Next best": 16,
-    "Decision": 16,
+    "Next best": 21,
+    "Decision": 19,
 }
 _MOST_TIED_SHOWN = 6
 
@@ -80,6 +80,8 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
     counts = Counter(row["Replacement_Status"] for row in rows)
     for name in DOWNLOADS:
         write_download(folder / name, read_rows(evidence.folder / name))
+    statuses = {status: counts[status.code] for status in Status if counts[status.code]}
+    asvs, weighed = _by_rank(rows, lambda _: 1), _by_rank(rows, lambda asv: reads.get(asv, 0))
     restriction = evidence.facts.search.restriction
     write_report(
         folder,
@@ -90,9 +92,13 @@ def write_summary(evidence: Evidence, folder: Path, table: Abundances | None = N
         total=len(rows),
         total_reads=total_reads,
         changed=sum(row["Changed"] == "True" for row in rows),
-        asvs=_by_rank(rows, lambda _: 1),
-        reads=_by_rank(rows, lambda asv: reads.get(asv, 0)),
-        statuses=[(status, counts[status.code]) for status in Status if counts[status.code]],
+        asvs=asvs,
+        reads=weighed,
+        charts={
+            "asvs": _resolution(asvs, len(rows), "ASVs with a name"),
+            "reads": _resolution(weighed, total_reads, "Reads on ASVs with a name"),
+            "decisions": _decisions(statuses) if statuses else None,
+        },
         columns=columns,
         rows=cells,
         downloads=DOWNLOADS,
@@ -113,6 +119,26 @@ def _by_rank(rows: list[Row], weight_of: Callable[[str], float]) -> dict[str, Ra
             renamed=sum(weight for old, new, weight in names if old and new != old),
         )
     return counts
+
+
+def _resolution(counts: dict[str, RankCounts], total: float, title: str) -> charts.Chart:
+    before, after, *_ = np.transpose(list(counts.values())) / (total or 1)
+    series = {"Before": (before.tolist(), charts.MUTED), "After": (after.tolist(), charts.ACCENT)}
+    names = ["Domain", *list(counts)[1:]]
+    return charts.counts(names, series, title, beside=True, format_=".1%")
+
+
+def _decisions(statuses: dict[Status, int]) -> charts.Chart:
+    kinds = {"Label kept": (False, charts.MUTED), "From BLAST": (True, charts.ACCENT)}
+    series = {
+        name: (
+            [n if status.replaces == replaces else None for status, n in statuses.items()],
+            color,
+        )
+        for name, (replaces, color) in kinds.items()
+    }
+    reasons, codes = zip(*((status.reason, status.code) for status in statuses), strict=True)
+    return charts.counts(reasons, series, "ASVs", hovers=codes)
 
 
 def _cells(row: Row) -> list[Cell]:
@@ -138,7 +164,7 @@ def _cells(row: Row) -> list[Cell]:
         row["ASV"],
         _changes(row["QIIME_Taxon_Original"], row["Final_Taxon"]),
         *("\n".join(filter(None, lines)) for lines in (best, match, rivals)),
-        f"{row['Replacement_Reason']}\n{row['Replacement_Status']}",
+        [("span", f"{row['Replacement_Reason']}\n"), ("code", row["Replacement_Status"])],
     ]
 
 
