@@ -1,6 +1,7 @@
 """Write the tutorials' small inputs into a new folder. Nothing in them is KEGG's."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from .blast import example_data as blast
@@ -12,7 +13,7 @@ from .profiling import example_data as profiling
 
 def write_inputs(folder: Path) -> None:
     """Write each of the tutorials' inputs into a new folder of its own under `folder`."""
-    writers = {
+    writers: dict[str, list[Callable[[Path], object]]] = {
         "kofam": [ko.write_example_kofam],
         "proteins": [ko.write_example_proteins],
         "taxdump": [blast.write_example_taxdump],

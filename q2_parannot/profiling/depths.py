@@ -6,6 +6,7 @@ and the reads' errors, so each sample's own alignments are asked.
 """
 
 from collections import defaultdict
+from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
@@ -15,28 +16,42 @@ from q2_parannot.abundances import Abundances
 
 from .alignment.hits import ReadHits
 from .alignment.minimap2 import LEAST_ALIGNED_SHARE
-from .alignment.options import MINIMAP2
+from .alignment.options import BOWTIE2
 from .catalog import GeneCatalog
-from .counting import Filters
+from .counting import Filters, count_reads
 
 _START_MARGIN = 8  # bases; an overhanging read is squeezed in within so many of a gene's start
 _FEWEST_PLACES = 50  # a gene with fewer inside it says too little about its depth
 _ENOUGH_READS = 200_000
 # With few reads, the aligner's usual overhang counts as much as so many that were seen at an edge.
 _USUAL_READS = 10
-_BOWTIE2_OVERHANG, _MINIMAP2_OVERHANG = 0.1, 1 - LEAST_ALIGNED_SHARE  # of a read's length
+_END_TO_END_OVERHANG, _LOCAL_OVERHANG = 0.1, 1 - LEAST_ALIGNED_SHARE  # of a read's length
 _LEAST_SHARE = 0.1  # of a gene's length, for one that is shorter than the reads
+
+
+class _MostlyAligned(Filters):
+    """Also drops a read of which too little aligned, for the reason at LEAST_ALIGNED_SHARE."""
+
+    def failures(self, alignments: pa.Table) -> dict[str, np.ndarray]:
+        failures = super().failures(alignments)
+        aligned, size = (alignments[name].to_numpy() for name in ("aligned_length", "read_length"))
+        failures["short_alignment"] |= aligned < LEAST_ALIGNED_SHARE * size
+        return failures
 
 
 def gene_depths(
     counts: Abundances, hits: ReadHits, catalog: GeneCatalog, filters: Filters
 ) -> Abundances:
     """Divide the counts that these hits and filters gave by each gene's effective length."""
+    is_local = bool(hits.facts.alignment and hits.facts.alignment.options.is_local)
+    overhang = _LOCAL_OVERHANG if is_local else _END_TO_END_OVERHANG
+    if is_local and hits.aligner == BOWTIE2:  # minimap2's hits have no such reads
+        filters = _MostlyAligned(**asdict(filters))
+        counts = _counts(hits, filters)
     names = pa.array(counts.features, pa.string())
     genes = catalog.genes.filter(pc.is_in(catalog.genes["name"], names))
     lengths = genes["length"].take(pc.index_in(names, genes["name"].combine_chunks())).to_numpy()
     seen = _some_alignments(hits, filters)
-    overhang = _MINIMAP2_OVERHANG if hits.aligner == MINIMAP2 else _BOWTIE2_OVERHANG
     depths = counts.values.tocsc().astype(float)
     read_lengths = {sample.sample_id: sample.lengths for sample in hits.samples}
     for column, sample_id in enumerate(counts.samples):
@@ -51,6 +66,15 @@ def gene_depths(
             effective = _mean_room(lengths[rows] + spare, usable)
             depths.data[own] /= np.maximum(effective, _LEAST_SHARE * lengths[rows])
     return counts._replace(values=depths.tocsr())
+
+
+def _counts(hits: ReadHits, filters: Filters) -> Abundances:
+    samples = count_reads(hits, filters)
+    entries = pa.concat_tables(
+        sample.counts.add_column(1, "sample_id", pa.repeat(sample.sample_id, len(sample.counts)))
+        for sample in samples
+    )
+    return Abundances.from_entries(entries, [sample.sample_id for sample in samples])
 
 
 def _some_alignments(hits: ReadHits, filters: Filters) -> dict[str, list[pa.Table]]:

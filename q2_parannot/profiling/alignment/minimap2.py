@@ -88,7 +88,7 @@ def align_pieces(
             lines = pc.list_element(parts, 1)
             records = parse_records(lines, dropped_flags=0)
             flags = records["flag"].to_numpy()
-            answered += np.count_nonzero(flags & SUPPLEMENTARY == 0)
+            answered += int(np.sum(flags & SUPPLEMENTARY == 0))
             counted, places = _counted(records, serials), np.searchsorted(ends, serials, "right")
             records = records.set_column(1, "flag", [flags & ~SUPPLEMENTARY])
             for place in np.unique(places):

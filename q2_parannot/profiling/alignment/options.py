@@ -48,6 +48,11 @@ class AlignOptions:
         return [f"--{self.preset}", *(word for option in self._extras() for word in option)]
 
     @property
+    def is_local(self) -> bool:
+        """Whether the aligner clips a read to the part of it that fits."""
+        return self.aligner == MINIMAP2 or self.preset.endswith("local")
+
+    @property
     def may_screen(self) -> bool:
         """Whether every alignment still needs an exact seed of the screen's length."""
         values = {name: value for name, *value in self._extras()}

@@ -42,7 +42,7 @@ def marker_filters(
     """Build the filters of a version of MetaPhlAn. A limit of None means that version's own."""
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
     alignment = hits.facts.alignment
-    usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
+    usual_length = 100 if alignment and alignment.options.is_local else 0
     return Filters(
         min_read_length=min_read_length,
         min_mapq=usual_mapq if min_mapq is None else min_mapq,

@@ -55,8 +55,9 @@ BOWTIE2 = {
 ALIGNER = {
     "aligner": Field(
         Str % Choices(*ALIGNERS),
-        "minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, and "
-        "cannot be used for markers. Unless given: Bowtie2, or minimap2 if the index is its own.",
+        "minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, "
+        "misses more short reads of other strains, and cannot be used for markers. Unless given: "
+        "Bowtie2, or minimap2 if the index is its own.",
     )
 }
 AS_PAIRS = {

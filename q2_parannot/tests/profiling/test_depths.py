@@ -9,7 +9,6 @@ from .even_depth import relative_depths
         ([100], False, {}),
         ([250], True, {}),
         (range(70, 151), True, {}),
-        ([150], False, {"preset": "sensitive-local"}),
     ],
 )
 def test_genes_at_one_depth_get_it_whatever_their_length(read_lengths, paired, options, tmp_path):
@@ -19,11 +18,19 @@ def test_genes_at_one_depth_get_it_whatever_their_length(read_lengths, paired, o
 
 
 @pytest.mark.parametrize(
-    ("read_lengths", "paired"),
-    [([100], False), ([100], True), ([250], False), ([250], True), (range(100, 251), True)],
+    ("read_lengths", "paired", "options"),
+    [
+        *(
+            (lengths, paired, {"aligner": "minimap2"})
+            for lengths in ([100], [250])
+            for paired in (False, True)
+        ),
+        (range(100, 251), True, {"aligner": "minimap2"}),
+        ([250], False, {"preset": "sensitive-local"}),
+    ],
 )
-def test_with_minimap2_they_get_it_whatever_their_neighbours(read_lengths, paired, tmp_path):
+def test_clipped_reads_give_it_whatever_a_genes_neighbours(read_lengths, paired, options, tmp_path):
     depths, _ = relative_depths(
-        [400, 1800] * 2, read_lengths, paired, tmp_path, in_operons=[0, 1], aligner="minimap2"
+        [400, 1800] * 2, read_lengths, paired, tmp_path, in_operons=[0, 1], **options
     )
     assert depths == pytest.approx([1] * 4, rel=0.05)
