@@ -93,7 +93,7 @@ def align_pieces(
             records = records.set_column(1, "flag", [flags & ~SUPPLEMENTARY])
             for place in np.unique(places):
                 own = places == place
-                kept = lines.filter(own & (flags & UNMAPPED == 0)) if options.keep_sam else ()
+                kept = pc.filter(lines, own & (flags & UNMAPPED == 0)) if options.keep_sam else ()
                 yield (
                     chunk.pieces[place].sample_id,
                     mapped_only(records.filter(own & counted)),

@@ -74,6 +74,7 @@ def test_imports_between_analyses_point_one_way():
         ("ko", "genes"),
         ("genes", "profiling"),
         ("taxonomy", "blast"),
+        ("functions", "genes"),
         ("functions", "ko"),
         ("functions", "profiling"),
         ("functions", "taxonomy"),
