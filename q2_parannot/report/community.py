@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 from q2_parannot.abundances import Abundances
 
 from . import charts
-from .differences import Differences, adjusted, differences
+from .differences import RARE_PERMUTATIONS, Differences, adjusted, differences
 from .downloads import write_download
 from .ordination import bray_curtis, ordinate, permanova
 from .permutations import PERMUTATIONS, SEED, arrangements, is_exact, least_p
@@ -29,6 +29,7 @@ _DOWNLOADS = {
     "permanova.tsv": "the test of each column of the metadata",
     "differences.tsv": "every feature's test, for each column and level",
 }
+_TEST_TITLE = "PERMANOVA by {column} (n = {samples:,}): R² = {r_squared:.3f}, p = {p:.3g}"
 _MOST_ROWS = 20_000
 _MOST_DIFFERENCES = 1000
 _MOST_CHARTED = 2000
@@ -82,6 +83,8 @@ def describe(
         "levels": sections,
         "similarity": similarity,
         "most_groups": MOST_GROUPS,
+        "seed": SEED,
+        "rare_permutations": RARE_PERMUTATIONS,
         "downloads": {name: text for name, text in _DOWNLOADS.items() if (folder / name).exists()},
     }
 
@@ -151,15 +154,11 @@ def _similarity(
     coordinates = np.full((len(filled), 2), np.nan)
     coordinates[kept] = found.coordinates
     tests = _permanovas(samples, kept, distances, folder)
-    titles = {
-        place: f"PERMANOVA by {test['column']}: R² = {test['r_squared']:.3f}, p = {test['p']:.3g}"
-        for place, test in tests.items()
-    }
+    titles = {place: _TEST_TITLE.format(**test) for place, test in tests.items()}
     section |= {
         "chart": charts.ordination(coordinates, found.explained, titles),
         "tests": list(tests.values()),
         "untested": [c.name for place, c in enumerate(samples.columns) if place not in tests],
-        "seed": SEED,
     }
     alike = kept[leaves_list(linkage(squareform(distances), "average"))]
     return section, {"Similarity": np.concatenate([alike, np.flatnonzero(~filled)])}
