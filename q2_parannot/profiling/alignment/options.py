@@ -45,6 +45,11 @@ class AlignOptions:
         """List the preset and the further options as Bowtie2's arguments."""
         return [f"--{self.preset}", *(word for option in self.extras() for word in option)]
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the aligner clips a read to the part of it that fits."""
+        return self.aligner == MINIMAP2 or self.preset.endswith("local")
+
     def extras(self) -> list[list[str]]:
         """Split `bowtie2_options` into names, each with any value, refusing those not allowed."""
         try:

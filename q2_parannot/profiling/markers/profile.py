@@ -68,7 +68,7 @@ def marker_filters(
         return Filters()
     usual_mapq, exempt = (0, None) if metaphlan == 2 else (6, "GeneID:")
     alignment = hits.facts.alignment
-    usual_length = 100 if alignment and alignment.options.preset.endswith("local") else 0
+    usual_length = 100 if alignment and alignment.options.is_local else 0
     return Filters(
         min_read_length=min_read_length,
         min_mapq=usual_mapq if min_mapq is None else min_mapq,

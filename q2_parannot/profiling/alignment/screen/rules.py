@@ -44,8 +44,7 @@ def screen_rules(options: AlignOptions, paired: bool, version: str) -> bytes | N
     second_seed = -(-SEED // intervals) * intervals
     intervals[second_seed + SEED > lengths] = 0
 
-    is_local = options.preset.endswith("local")
-    knows_scores = is_known and not is_local and _SCORING_OPTIONS.isdisjoint(extras)
+    knows_scores = is_known and not options.is_local and _SCORING_OPTIONS.isdisjoint(extras)
     budgets = 6 * (lengths + 1) // 10 if knows_scores else np.full(len(lengths), _ANY_PENALTY)
     mismatches = 2 + (np.arange(256) - 33).clip(0, 40) // 10  # by the letter of a base's quality
     constants = [_PADDING, _GAP_OPEN, _GAP_EXTEND, _UNKNOWN_BASE]
