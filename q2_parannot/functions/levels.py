@@ -42,7 +42,11 @@ def levels_of(
     has = definitions.facts.definitions
     levels = []
     if kind == "KO" and has.pathways:
-        levels = _of_kos(own, definitions.memberships)
+        names = definitions.ko_names
+        named = {
+            ko: f"{ko} {names[ko].partition(' [EC:')[0]}" for ko in table.features if ko in names
+        }
+        levels = _of_kos(own._replace(labels=named | dict(own.labels)), definitions.memberships)
     elif kind == "Pathway" and has.pathways:
         levels = _of_pathways(own, definitions.memberships)
     elif kind == "Module" and has.modules:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.folders import files_like, only_file
+from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, rows_of, write_parquet
 
@@ -20,6 +21,7 @@ from .module_grammar import Node, names_in, parse
 
 MODULES_FILE = "modules.parquet"
 _PATHWAYS_FILE = "pathways.parquet"
+_KOS_FILE, _KO_COLUMNS = "kos.parquet", ("KO", "name")
 
 
 class DefinitionsIdentity(Facts):
@@ -34,11 +36,21 @@ class DefinitionsFacts(Facts):
     definitions: DefinitionsIdentity
 
 
+def _without_ko_names(_manifest: Manifest, _old: Path, new: Path) -> None:
+    _write(new / _KOS_FILE, _KO_COLUMNS, [])
+
+
 class KeggDefinitions(StoredFolder[DefinitionsFacts]):
     """KEGG's modules, the KOs of its pathways, or both. Reading a part that it lacks is refused."""
 
     FORMAT = "kegg-definitions"
-    VERSION = 1
+    VERSION = 2
+    MIGRATIONS = {1: _without_ko_names}
+
+    @property
+    def ko_names(self) -> dict[str, str]:
+        """What the hierarchy calls each KO, such as "adh; alcohol dehydrogenase [EC:1.1.1.1]"."""
+        return dict(rows_of(pq.read_table(self.folder / _KOS_FILE)))
 
     @property
     def modules(self) -> list[Module]:
@@ -114,7 +126,8 @@ def import_definitions(source: Path, folder: Path) -> KeggDefinitions:
             "nor the KO hierarchy (ko00001.keg or ko00001.json). Add one or both."
         )
     modules = _checked_modules(module_files)
-    memberships = read_hierarchy(hierarchy) if hierarchy else []
+    memberships, ko_names = read_hierarchy(hierarchy) if hierarchy else ([], {})
+    _write(folder / _KOS_FILE, _KO_COLUMNS, sorted(ko_names.items()))
     _write(folder / MODULES_FILE, Module._fields, modules)
     _write(folder / _PATHWAYS_FILE, Membership._fields, memberships)
     identity = DefinitionsIdentity(

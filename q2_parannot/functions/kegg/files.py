@@ -74,8 +74,11 @@ def _flat_entries(path: Path) -> Iterator[tuple[int, Module]]:
         raise InputError(f"{path}, line {start}: the entry has no closing ///. Download it again.")
 
 
-def read_hierarchy(path: Path) -> list[Membership]:
-    """Read the KOs of each pathway from ko00001, as htext or JSON. BRITE families are left out."""
+def read_hierarchy(path: Path) -> tuple[list[Membership], dict[str, str]]:
+    """Read the KOs of each pathway from ko00001, as htext or JSON, and every KO's name.
+
+    BRITE's families are not pathways.
+    """
     lines = [line.strip() for _, line in read_lines(path, LONGEST_JSON_LINE)]
     try:
         is_json = "".join(lines[:1]).startswith("{")
@@ -95,7 +98,8 @@ def read_hierarchy(path: Path) -> list[Membership]:
             memberships.append(Membership(*above, f"ko{pathway[1]}", pathway[2], ko[0]))
     if not memberships:
         raise InputError(f"{path} lists no KO under a pathway. Use KEGG's hierarchy ko00001.")
-    return list(dict.fromkeys(memberships))
+    named = (re.fullmatch(r"(K\d{5})\s+(.+)", entry, re.IGNORECASE) for *_, entry in entries)
+    return list(dict.fromkeys(memberships)), {ko[1].upper(): ko[2] for ko in named if ko}
 
 
 def _plain(heading: str) -> str:

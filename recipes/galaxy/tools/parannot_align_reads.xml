@@ -37,6 +37,9 @@ qiime parannot align-reads
 --p-chunk-size=${quote(str($chunk_size))}
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($aligner) not in ('', 'None')
+--p-aligner=${quote(str($aligner))}
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -62,7 +65,7 @@ qiime parannot align-reads
       <option value="yes" selected="true">yes</option>
       <option value="no">no</option>
     </param>
-    <param name="screen" type="select" label="screen" help="Skip reads that share no seed with the reference. This never changes an alignment." optional="false">
+    <param name="screen" type="select" label="screen" help="Spare Bowtie2 the reads that it could not align. This never changes an alignment." optional="false">
       <option value="yes" selected="true">yes</option>
       <option value="no">no</option>
     </param>
@@ -71,6 +74,10 @@ qiime parannot align-reads
       <option value="no" selected="true">no</option>
     </param>
     <param name="chunk_size" type="integer" label="chunk-size" help="Most reads, or pairs, in one task." value="2000000" min="1" optional="false" />
+    <param name="aligner" type="select" label="aligner" help="minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, misses more short reads of other strains, and cannot be used for markers. Unless given: Bowtie2, or minimap2 if the index is its own." optional="true">
+      <option value="bowtie2">bowtie2</option>
+      <option value="minimap2">minimap2</option>
+    </param>
   </inputs>
   <outputs>
     <data name="hits" format="qza" label="${tool.name} on ${on_string}: hits" from_work_dir="out/hits.qza" />
@@ -88,9 +95,10 @@ qiime parannot align-reads
       </output>
     </test>
   </tests>
-  <help>Align reads with Bowtie2, splitting big samples and grouping small ones. The alignments are those of one Bowtie2 run on each sample.</help>
+  <help>Align reads with Bowtie2 or minimap2, splitting big samples and grouping small ones. The alignments are those of one run on each sample.</help>
   <citations>
     <citation type="doi">10.1038/nmeth.1923</citation>
+    <citation type="doi">10.1093/bioinformatics/bty191</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

@@ -15,13 +15,20 @@ qiime parannot build-read-index
 --p-no-large-index
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($aligner) not in ('', 'None')
+--p-aligner=${quote(str($aligner))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
-    <param name="reference" type="data" label="reference" help="The sequences, or a Bowtie2 index of them. An artifact of type Bowtie2Index or FeatureData[Sequence]." format="qza" optional="false" />
-    <param name="large_index" type="select" label="large-index" help="Build a large index even if a small one would do." optional="false">
+    <param name="reference" type="data" label="reference" help="The sequences, or a Bowtie2 index of them. An artifact of type Bowtie2Index or FeatureData[Sequence] or ParannotReadIndex." format="qza" optional="false" />
+    <param name="large_index" type="select" label="large-index" help="Build Bowtie2's large index even if a small one would do." optional="false">
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
+    </param>
+    <param name="aligner" type="select" label="aligner" help="The program to index for. Markers need Bowtie2." optional="false">
+      <option value="bowtie2" selected="true">bowtie2</option>
+      <option value="minimap2">minimap2</option>
     </param>
   </inputs>
   <outputs>
@@ -39,9 +46,10 @@ qiime parannot build-read-index
       </output>
     </test>
   </tests>
-  <help>Prepare markers or genes for aligning reads to: a Bowtie2 index, built or taken as given, and a screen that spares Bowtie2 the reads that cannot align.</help>
+  <help>Prepare markers or genes for aligning reads to. For Bowtie2, that is its index, built or taken as given, and a screen that spares it the reads that cannot align.</help>
   <citations>
     <citation type="doi">10.1038/nmeth.1923</citation>
+    <citation type="doi">10.1093/bioinformatics/bty191</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

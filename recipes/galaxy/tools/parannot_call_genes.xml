@@ -23,7 +23,7 @@ qiime parannot call-genes
 </command>
   <inputs>
     <param name="sequences" type="data" label="sequences" help="Assembled contigs, or genomes. An artifact of type FeatureData[Contig] or FeatureData[MAG] or SampleData[Contigs] or SampleData[MAGs]." format="qza" optional="false" />
-    <param name="mode" type="select" label="mode" help="'meta' uses Prodigal's ready-made models, for mixed contigs. 'single' trains on each sample as one genome. 'auto' is 'meta' for contigs and 'single' for MAGs." optional="false">
+    <param name="mode" type="select" label="mode" help="'meta' uses Prodigal's ready-made models, for mixed contigs. 'single' trains on each sample as one genome. 'auto' is 'meta' for contigs and 'single' for genomes." optional="false">
       <option value="auto" selected="true">auto</option>
       <option value="meta">meta</option>
       <option value="single">single</option>

@@ -68,6 +68,9 @@ qiime parannot profile-functions
 #if str($keep_top_hits) == 'no'
 --p-no-keep-top-hits
 #end if
+#if str($aligner) not in ('', 'None')
+--p-aligner=${quote(str($aligner))}
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -126,6 +129,10 @@ qiime parannot profile-functions
     <param name="keep_top_hits" type="select" label="keep-top-hits" help="Have a fast search for the threshold rule find each protein's top hit too, so that assign-kos can switch to that rule later. It takes about twice as long." optional="false">
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
+    </param>
+    <param name="aligner" type="select" label="aligner" help="minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, misses more short reads of other strains, and cannot be used for markers. Unless given: Bowtie2, or minimap2 if the index is its own." optional="true">
+      <option value="bowtie2">bowtie2</option>
+      <option value="minimap2">minimap2</option>
     </param>
   </inputs>
   <outputs>
@@ -204,6 +211,7 @@ qiime parannot profile-functions
   <help>Align shotgun reads to a gene catalogue, annotate the genes that received reads, and add up the reads by KO. The unit is the read: each mate of a pair counts as one.</help>
   <citations>
     <citation type="doi">10.1038/nmeth.1923</citation>
+    <citation type="doi">10.1093/bioinformatics/bty191</citation>
     <citation type="doi">10.1093/bioinformatics/btz859</citation>
     <citation type="doi">10.1371/journal.pcbi.1002195</citation>
     <citation type="doi">10.1093/bioinformatics/btad214</citation>

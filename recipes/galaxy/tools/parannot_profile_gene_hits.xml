@@ -21,13 +21,11 @@ qiime parannot profile-gene-hits
 --output-dir out --verbose
 </command>
   <inputs>
-    <param name="hits" type="data" label="hits" help="The alignments and read totals, which can be profiled again. An artifact of type ParannotReadHits." format="qza" optional="false">
-      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotReadHits" />
-    </param>
+    <param name="hits" type="data" label="hits" help="The alignments: from align-reads or a profile, imported, or q2-assembly's maps. An artifact of type FeatureData[AlignmentMap] or ParannotReadHits or SampleData[AlignmentMap]." format="qza" optional="false" />
     <param name="catalog" type="data" label="catalog" help="The length and species of each gene. An artifact of type GeneCatalog." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="GeneCatalog" />
     </param>
-    <param name="min_mapq" type="integer" label="min-mapq" help="Lowest mapping quality. Reads that fit several genes equally have 0 or 1, so the default drops them." value="6" min="0" optional="false" />
+    <param name="min_mapq" type="integer" label="min-mapq" help="Lowest mapping quality. The default drops reads that fit several genes about equally, and those that fit their one gene poorly." value="6" min="0" optional="false" />
     <param name="min_identity" type="float" label="min-identity" help="Lowest fraction of an alignment's columns that match." value="0.0" min="0" max="1" optional="false" />
     <param name="min_alignment_length" type="integer" label="min-alignment-length" help="Fewest aligned bases." value="0" min="0" optional="false" />
   </inputs>

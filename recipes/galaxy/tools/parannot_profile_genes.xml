@@ -35,6 +35,9 @@ qiime parannot profile-genes
 --p-chunk-size=${quote(str($chunk_size))}
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($aligner) not in ('', 'None')
+--p-aligner=${quote(str($aligner))}
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -46,7 +49,7 @@ qiime parannot profile-genes
     <param name="catalog" type="data" label="catalog" help="The length and species of each gene. An artifact of type GeneCatalog." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="GeneCatalog" />
     </param>
-    <param name="min_mapq" type="integer" label="min-mapq" help="Lowest mapping quality. Reads that fit several genes equally have 0 or 1, so the default drops them." value="6" min="0" optional="false" />
+    <param name="min_mapq" type="integer" label="min-mapq" help="Lowest mapping quality. The default drops reads that fit several genes about equally, and those that fit their one gene poorly." value="6" min="0" optional="false" />
     <param name="min_identity" type="float" label="min-identity" help="Lowest fraction of an alignment's columns that match." value="0.0" min="0" max="1" optional="false" />
     <param name="min_alignment_length" type="integer" label="min-alignment-length" help="Fewest aligned bases." value="0" min="0" optional="false" />
     <param name="preset" type="select" label="preset" help="Bowtie2's preset." optional="false">
@@ -67,6 +70,10 @@ qiime parannot profile-genes
       <option value="no">no</option>
     </param>
     <param name="chunk_size" type="integer" label="chunk-size" help="Most reads, or pairs, in one task." value="2000000" min="1" optional="false" />
+    <param name="aligner" type="select" label="aligner" help="minimap2 (-x sr) is several times quicker on a gene catalogue, but needs more memory, misses more short reads of other strains, and cannot be used for markers. Unless given: Bowtie2, or minimap2 if the index is its own." optional="true">
+      <option value="bowtie2">bowtie2</option>
+      <option value="minimap2">minimap2</option>
+    </param>
   </inputs>
   <outputs>
     <data name="gene_counts" format="qza" label="${tool.name} on ${on_string}: gene_counts" from_work_dir="out/gene_counts.qza" />
@@ -128,6 +135,7 @@ qiime parannot profile-genes
   <help>Align reads to a gene catalogue, and count them by gene and by species, as SOAPMetaS's comg does. The unit is the read: each mate of a pair counts as one.</help>
   <citations>
     <citation type="doi">10.1038/nmeth.1923</citation>
+    <citation type="doi">10.1093/bioinformatics/bty191</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

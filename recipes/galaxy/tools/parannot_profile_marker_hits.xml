@@ -51,12 +51,13 @@ qiime parannot profile-marker-hits
 #if str($estimate_unclassified) == 'no'
 --p-no-estimate-unclassified
 #end if
+#if str($metaphlan_release) not in ('', 'None')
+--p-metaphlan-release=${quote(str($metaphlan_release))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
-    <param name="hits" type="data" label="hits" help="The alignments and read totals, which can be profiled again. An artifact of type ParannotReadHits." format="qza" optional="false">
-      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotReadHits" />
-    </param>
+    <param name="hits" type="data" label="hits" help="The alignments: from align-reads or a profile, imported, or q2-assembly's maps. An artifact of type FeatureData[AlignmentMap] or ParannotReadHits or SampleData[AlignmentMap]." format="qza" optional="false" />
     <param name="db" type="data" label="db" help="The markers' clades and taxonomy. An artifact of type MarkerDB." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="MarkerDB" />
     </param>
@@ -88,7 +89,7 @@ qiime parannot profile-marker-hits
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
     </param>
-    <param name="min_cu_len" type="integer" label="min-cu-len" help="Total marker length, in bases, that a clade needs in order to exceed the sum of its children." value="2000" min="0" optional="false" />
+    <param name="min_cu_len" type="integer" label="min-cu-len" help="Total marker length, in bases, that a clade needs in order to exceed the sum of its children. MetaPhlAn 4.2 never lets it." value="2000" min="0" optional="false" />
     <param name="ignore_kingdoms" type="select" label="ignore-kingdoms" help="Kingdoms to leave out. Unless given: viruses for MetaPhlAn 3, else none." multiple="true" optional="true">
       <option value="viruses">viruses</option>
       <option value="bacteria">bacteria</option>
@@ -99,9 +100,13 @@ qiime parannot profile-marker-hits
     <param name="ignore_markers" type="text" label="ignore-markers" help="Markers to leave out. One on each line." area="true" optional="true">
       <sanitizer sanitize="false" />
     </param>
-    <param name="estimate_unclassified" type="select" label="estimate-unclassified" help="Scale shares by the estimated share of reads from known clades; MetaPhlAn 4 only." optional="false">
+    <param name="estimate_unclassified" type="select" label="estimate-unclassified" help="Scale shares by the estimated share of reads from known clades. Unless given: on for MetaPhlAn 4.2, and off for earlier ones. MetaPhlAn 2 has no such estimate." optional="true">
       <option value="yes">yes</option>
-      <option value="no" selected="true">no</option>
+      <option value="no">no</option>
+    </param>
+    <param name="metaphlan_release" type="select" label="metaphlan-release" help="Whose answer to give for a database of version 4. Unless given: 4.2." optional="true">
+      <option value="4.2">4.2</option>
+      <option value="4.0">4.0</option>
     </param>
   </inputs>
   <outputs>

@@ -62,6 +62,9 @@ qiime parannot profile-markers
 --p-chunk-size=${quote(str($chunk_size))}
 #end if
 --p-threads "\${GALAXY_SLOTS:-1}"
+#if str($metaphlan_release) not in ('', 'None')
+--p-metaphlan-release=${quote(str($metaphlan_release))}
+#end if
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -101,7 +104,7 @@ qiime parannot profile-markers
       <option value="yes">yes</option>
       <option value="no" selected="true">no</option>
     </param>
-    <param name="min_cu_len" type="integer" label="min-cu-len" help="Total marker length, in bases, that a clade needs in order to exceed the sum of its children." value="2000" min="0" optional="false" />
+    <param name="min_cu_len" type="integer" label="min-cu-len" help="Total marker length, in bases, that a clade needs in order to exceed the sum of its children. MetaPhlAn 4.2 never lets it." value="2000" min="0" optional="false" />
     <param name="ignore_kingdoms" type="select" label="ignore-kingdoms" help="Kingdoms to leave out. Unless given: viruses for MetaPhlAn 3, else none." multiple="true" optional="true">
       <option value="viruses">viruses</option>
       <option value="bacteria">bacteria</option>
@@ -112,9 +115,9 @@ qiime parannot profile-markers
     <param name="ignore_markers" type="text" label="ignore-markers" help="Markers to leave out. One on each line." area="true" optional="true">
       <sanitizer sanitize="false" />
     </param>
-    <param name="estimate_unclassified" type="select" label="estimate-unclassified" help="Scale shares by the estimated share of reads from known clades; MetaPhlAn 4 only." optional="false">
+    <param name="estimate_unclassified" type="select" label="estimate-unclassified" help="Scale shares by the estimated share of reads from known clades. Unless given: on for MetaPhlAn 4.2, and off for earlier ones. MetaPhlAn 2 has no such estimate." optional="true">
       <option value="yes">yes</option>
-      <option value="no" selected="true">no</option>
+      <option value="no">no</option>
     </param>
     <param name="preset" type="select" label="preset" help="Bowtie2's preset." optional="false">
       <option value="very-fast">very-fast</option>
@@ -130,6 +133,10 @@ qiime parannot profile-markers
       <sanitizer sanitize="false" />
     </param>
     <param name="chunk_size" type="integer" label="chunk-size" help="Most reads, or pairs, in one task." value="2000000" min="1" optional="false" />
+    <param name="metaphlan_release" type="select" label="metaphlan-release" help="Whose answer to give for a database of version 4. Unless given: 4.2." optional="true">
+      <option value="4.2">4.2</option>
+      <option value="4.0">4.0</option>
+    </param>
   </inputs>
   <outputs>
     <data name="relative_abundance" format="qza" label="${tool.name} on ${on_string}: relative_abundance" from_work_dir="out/relative_abundance.qza" />

@@ -32,7 +32,6 @@ qiime parannot summarize-blast
   </tests>
   <help>Show how many queries were matched, how well, and by what.</help>
   <citations>
-    <citation type="doi">10.1109/MCSE.2007.55</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

@@ -8,12 +8,16 @@
 #from shlex import quote
 qiime parannot summarize-kos
 --i-assignments ${quote(str($assignments))}
+#if $metadata
+--m-metadata-file ${quote(str($metadata))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
     <param name="assignments" type="data" label="assignments" help="The KOs of each sequence, with their scores. An artifact of type KofamAssignments." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KofamAssignments" />
     </param>
+    <param name="metadata" type="data" label="metadata" help="A row for each sample, with columns to group, order and label the samples by." format="tabular,qiime2.tabular" optional="true" />
   </inputs>
   <outputs>
     <data name="visualization" format="qzv" label="${tool.name} on ${on_string}: visualization" from_work_dir="out/visualization.qzv" />
@@ -32,7 +36,6 @@ qiime parannot summarize-kos
   </tests>
   <help>Show each sample's annotated share, scores against thresholds and the commonest KOs, with the calls as an Excel workbook.</help>
   <citations>
-    <citation type="doi">10.1109/MCSE.2007.55</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

@@ -11,6 +11,9 @@ qiime parannot summarize-modules
 #if str($min_completeness) not in ('', 'None')
 --p-min-completeness=${quote(str($min_completeness))}
 #end if
+#if $metadata
+--m-metadata-file ${quote(str($metadata))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
@@ -18,6 +21,7 @@ qiime parannot summarize-modules
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KeggModuleCompleteness" />
     </param>
     <param name="min_completeness" type="float" label="min-completeness" help="Draw the modules that reach this in at least one sample." value="0.5" min="0" max="1" optional="false" />
+    <param name="metadata" type="data" label="metadata" help="A row for each sample, with columns to group, order and label the samples by." format="tabular,qiime2.tabular" optional="true" />
   </inputs>
   <outputs>
     <data name="visualization" format="qzv" label="${tool.name} on ${on_string}: visualization" from_work_dir="out/visualization.qzv" />
@@ -25,6 +29,7 @@ qiime parannot summarize-modules
   <tests>
     <test expect_num_outputs="1">
       <param name="completeness" value="parannot_summarize_modules.completeness.qza" ftype="qza" />
+      <param name="metadata" value="parannot_summarize_modules.metadata.tsv" ftype="tabular" />
       <output name="visualization" ftype="qzv">
         <assert_contents>
           <has_archive_member path="[^/]+/metadata\.yaml">
@@ -36,7 +41,6 @@ qiime parannot summarize-modules
   </tests>
   <help>Show module completeness as a heatmap for each class of module.</help>
   <citations>
-    <citation type="doi">10.1109/MCSE.2007.55</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

@@ -11,13 +11,16 @@ qiime parannot summarize-profiles
 #if str($rank) not in ('', 'None')
 --p-rank=${quote(str($rank))}
 #end if
+#if $metadata
+--m-metadata-file ${quote(str($metadata))}
+#end if
 --output-dir out --verbose
 </command>
   <inputs>
     <param name="stats" type="data" label="stats" help="The fate of each sample's reads, and the profile at every level for export. An artifact of type ParannotProfileStats." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotProfileStats" />
     </param>
-    <param name="rank" type="select" label="rank" help="The rank to draw. A gene catalogue has only species." optional="false">
+    <param name="rank" type="select" label="rank" help="The rank to draw first, and to ordinate markers' profiles at. A gene catalogue has only species, and is ordinated by its genes." optional="false">
       <option value="kingdom">kingdom</option>
       <option value="phylum">phylum</option>
       <option value="class">class</option>
@@ -27,6 +30,7 @@ qiime parannot summarize-profiles
       <option value="species" selected="true">species</option>
       <option value="strain">strain</option>
     </param>
+    <param name="metadata" type="data" label="metadata" help="A row for each sample, with columns to group, order and label the samples by." format="tabular,qiime2.tabular" optional="true" />
   </inputs>
   <outputs>
     <data name="visualization" format="qzv" label="${tool.name} on ${on_string}: visualization" from_work_dir="out/visualization.qzv" />
@@ -43,9 +47,9 @@ qiime parannot summarize-profiles
       </output>
     </test>
   </tests>
-  <help>Show where each sample's reads went, and its composition.</help>
+  <help>Show where each sample's reads went, its composition at each rank, and a PCoA of Bray-Curtis distances. With metadata, test each categorical column as summarize-functions does.</help>
   <citations>
-    <citation type="doi">10.1109/MCSE.2007.55</citation>
+    <citation type="doi">10.1111/j.1442-9993.2001.01070.pp.x</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
 </tool>

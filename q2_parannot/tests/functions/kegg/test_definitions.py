@@ -1,11 +1,14 @@
 import json
 
 import pytest
+from scipy import sparse
 
+from q2_parannot.abundances import Abundances
 from q2_parannot.errors import InputError
 from q2_parannot.functions.kegg.api import fetch_definitions
 from q2_parannot.functions.kegg.definitions import import_definitions
 from q2_parannot.functions.kegg.files import Membership, Module
+from q2_parannot.functions.levels import levels_of
 from q2_parannot.functions.pathways import collapse
 from q2_parannot.tests.functions.support import as_dict, definitions_of, modules_of, table_of
 from q2_parannot.tests.support import new_folder
@@ -143,3 +146,16 @@ def test_no_pathway_is_rounded_away(tmp_path):
     memberships = definitions_of(tmp_path, ko00001_keg=HTEXT).memberships
     collapsed, _ = collapse(table_of({"gut": {"K00001": 1, "K00003": 9}}), memberships, "split")
     assert as_dict(collapsed) == {"gut": {"ko00010": 0.5, "ko05010": 0.5, "no_pathway": 9}}
+
+
+def test_kos_are_named_in_reports(tmp_path):
+    hierarchy = (
+        "A1 Metabolism\nB 2 Sugars\nC 00010 First [PATH:ko00010]\nD K00001  adh; a name [EC:1.1]\n"
+    )
+    definitions = definitions_of(
+        tmp_path, ko00001_keg=hierarchy + "C 01000 Enzymes [BR:ko01000]\nD K00002 two"
+    )
+    assert definitions.ko_names == {"K00001": "adh; a name [EC:1.1]", "K00002": "two"}
+    table = Abundances(["K00001"], ["gut"], sparse.csr_matrix([[1.0]]))
+    [kos, *_], _ = levels_of(table, definitions)
+    assert kos.labels["K00001"] == "K00001 adh; a name"
