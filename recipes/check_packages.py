@@ -61,6 +61,12 @@ def check_bare(package: str, folder: Path) -> None:
     inputs = ["-i", "data/proteins", "-db", "data/kofam"]
     run("bin/pkofamscan", *inputs, "-o", "out", "--fast", "-t", 1, "-c", 1100, cwd=folder)
     (folder / "out/KEGG_annotations/final_results/top-hits.xlsx").stat()
+    [query] = folder.glob("data/proteins/*")
+    database = ["-p", "data/kofam/profiles", "-k", "data/kofam/ko_list"]
+    if "\t" not in run(
+        "bin/parannot-exec-annotation", *database, "-f", "mapper", query, cwd=folder
+    ):
+        sys.exit("parannot-exec-annotation made no call.")
 
 
 def check_with_qiime(package: str, folder: Path) -> None:
@@ -85,4 +91,4 @@ if __name__ == "__main__":
             package = build(route, scratch)
             check_bare(package, scratch / "bare")
             check_with_qiime(package, scratch / "qiime")
-        print(f"{route}: pkofamscan and qiime parannot both run")
+        print(f"{route}: both plain commands and qiime parannot run")

@@ -1,1 +1,1 @@
-"""The `pkofamscan` command, which needs no QIIME 2."""
+"""The commands that need no QIIME 2: `pkofamscan` and `parannot-exec-annotation`."""

@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +15,21 @@ from q2_parannot import __version__
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import MANIFEST
 from q2_parannot.ko.kofam.database import KofamDatabase
-from q2_parannot.ko.kofam.folder import import_kofam, locate
+from q2_parannot.ko.kofam.folder import KofamSource
 from q2_parannot.lazy import filelock
 
 
 @contextmanager
-def prepared_database(source: Path, cache: Path) -> Iterator[KofamDatabase]:
-    """Import a KofamScan folder under `cache`, or reuse an earlier import of the same files.
+def prepared_database(source: KofamSource, cache: Path) -> Iterator[KofamDatabase]:
+    """Import KofamScan's files under `cache`, or reuse an earlier import of the same files.
 
-    An import of the folder as it once was is removed, unless a run is still using it.
+    An import of the files as they once were is removed, unless a run is still using it.
     """
-    ko_list, profiles = locate(source)
     states = [
         (path.name, (status := path.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns)
-        for path in [ko_list, profiles, *sorted(profiles.glob("*"))]
+        for path in source.files()
     ]
-    home = named_after(cache, str(source.resolve()))
+    home = named_after(cache, [str(path.resolve()) for path in source])
     folder = named_after(home, [states, KofamDatabase.VERSION, __version__])
     home.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(home / "preparing.lock"):
@@ -40,7 +38,7 @@ def prepared_database(source: Path, cache: Path) -> Iterator[KofamDatabase]:
                 _remove_unless_used(stale.parent)
         if not folder.exists():
             print(f"Preparing the database, once, in {folder}", file=sys.stderr)
-            make_whole(folder, partial(import_kofam, source))
+            make_whole(folder, source.store)
         else:
             print(f"Using the prepared database in {folder}", file=sys.stderr)
         in_use = (folder / MANIFEST).open("rb")

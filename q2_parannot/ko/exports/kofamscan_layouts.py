@@ -1,9 +1,14 @@
-"""KofamScan's four text layouts, as a folder with a file for each sample."""
+"""KofamScan's four text layouts, as a folder with a file for each sample.
+
+`unannotated` is its --report-unannotated: a line for each record that would have none.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
+
+import numpy as np
 
 from q2_parannot.errors import InputError
 from q2_parannot.ko.assignments import KOAssignments
@@ -17,18 +22,20 @@ DetailRow = tuple[str, str, str, str, str, str, str]
 DETAIL_HEADER = ("#", "gene name", "KO", "thrshld", "score", "E-value", "KO definition")
 
 
-def write_detail_tsv(hits: KOHits, folder: Path) -> None:
+def write_detail_tsv(hits: KOHits, folder: Path, unannotated: bool = False) -> None:
     """Write each sample's hits to `folder`/<sample>.detail.tsv, separated by tabs."""
 
     def line(row: DetailRow) -> str:
-        return "\t".join([*row[:-1], '"{}"'.format(row[-1].replace('"', '""'))])
+        definition = '"{}"'.format(row[-1].replace('"', '""'))
+        return "\t".join([*row[:-1], definition if row[2] else ""])
 
-    header = [line(DETAIL_HEADER), "\t".join(["#", *("-" * n for n in (9, 6, 7, 6, 9, 13))])]
-    lines = ((sample_id, line(row)) for sample_id, row in _detail_rows(hits, no_threshold=""))
+    rule = "\t".join(["#", *("-" * n for n in (9, 6, 7, 6, 9, 13))])
+    header = [line(DETAIL_HEADER), rule + _note(hits)]
+    lines = ((sample_id, line(row)) for sample_id, row in _detail_rows(hits, "", unannotated))
     write_per_sample(hits, folder, ".detail.tsv", lines, lambda _: header)
 
 
-def write_detail(hits: KOHits, folder: Path) -> None:
+def write_detail(hits: KOHits, folder: Path, unannotated: bool = False) -> None:
     """Write each sample's hits to `folder`/<sample>.detail.txt, in aligned columns."""
     widths = {sample.sample_id: 19 for sample in hits.samples}
     for sample_id, _, name in _names(hits):
@@ -39,28 +46,35 @@ def write_detail(hits: KOHits, folder: Path) -> None:
 
     def header(sample_id: str) -> list[str]:
         rule = " ".join("-" * n for n in (widths[sample_id], 6, 7, 6, 9, 21))
-        return [line(sample_id, DETAIL_HEADER), "#-" + rule]
+        return [line(sample_id, DETAIL_HEADER), "#-" + rule + _note(hits)]
 
-    rows = _detail_rows(hits, no_threshold="-")
+    rows = _detail_rows(hits, "-", unannotated)
     lines = ((sample_id, line(sample_id, row)) for sample_id, row in rows)
     write_per_sample(hits, folder, ".detail.txt", lines, header)
 
 
-def write_mapper(assignments: KOAssignments, folder: Path) -> None:
-    """Write `folder`/<sample>.mapper.tsv, with a line for each call and each record without one."""
+def write_mapper(assignments: KOAssignments, folder: Path, unannotated: bool = True) -> None:
+    """Write `folder`/<sample>.mapper.tsv, with a line for each call."""
     lines = (
         (sample_id, line)
-        for sample_id, name, kos in _kos_of_each_record(assignments)
+        for sample_id, name, kos in _kos_of_each_record(assignments, unannotated)
         for line in [f"{name}\t{ko}" for ko in kos] or [name]
     )
     write_per_sample(assignments, folder, ".mapper.tsv", lines)
 
 
-def write_mapper_one_line(assignments: KOAssignments, folder: Path) -> None:
+def write_mapper_one_line(
+    assignments: KOAssignments, folder: Path, unannotated: bool = True
+) -> None:
     """Write `folder`/<sample>.mapper-one-line.tsv, with each record and all its KOs on one line."""
-    records = _kos_of_each_record(assignments)
+    records = _kos_of_each_record(assignments, unannotated)
     lines = ((sample_id, "\t".join([name, *kos])) for sample_id, name, kos in records)
     write_per_sample(assignments, folder, ".mapper-one-line.tsv", lines)
+
+
+def _note(hits: KOHits) -> str:
+    """Word what a fast search leaves out. It ends the second line, as parsers skip just two."""
+    return " fast search: weak hits are left out" if hits.depth else ""
 
 
 def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
@@ -70,28 +84,28 @@ def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
         yield from zip(*columns, strict=True)
 
 
-def _detail_rows(hits: KOHits, no_threshold: str) -> Iterator[tuple[str, DetailRow]]:
-    """Yield the sample and row of each hit of each record. `no_threshold` fills a missing one."""
+def _detail_rows(hits: KOHits, missing: str, unannotated: bool) -> Iterator[tuple[str, DetailRow]]:
+    """Yield the sample and row of each hit of each record. `missing` fills an empty cell."""
     hits_of = RowsByProtein(hits.by_protein(), HIT, hits.record_count)
     kos, definitions = hits.kos["KO"].to_pylist(), hits.kos["definition"].to_pylist()
-    thresholds = [
-        no_threshold if t is None else f"{t:.2f}" for t in hits.kos["threshold"].to_pylist()
-    ]
+    thresholds = [missing if t is None else f"{t:.2f}" for t in hits.kos["threshold"].to_pylist()]
     for records in hits.records():
         sample_id, names = records["sample_id"][0].as_py(), records["sequence_id"].to_pylist()
         rows, positions = hits_of.find(records["sequence_hash"])
         marks = hits.marking_rule.passes_threshold(rows, hits.thresholds)
-        for row, position, marked in zip(rows, positions, marks, strict=True):
-            _, ko, score, evalue = row.item()
-            mark, numbers = "*" if marked else "", (f"{score:.1f}", f"{evalue:.2g}")
-            yield (
-                sample_id,
-                (mark, names[position], kos[ko], thresholds[ko], *numbers, definitions[ko]),
-            )
+        found = zip(rows.tolist(), marks.tolist(), strict=True)
+        for name, count in zip(names, np.bincount(positions, minlength=len(names)), strict=True):
+            if unannotated and not count:
+                yield sample_id, ("", name, missing, missing, missing, missing, missing)
+            for (_, ko, score, evalue), marked in islice(found, count):
+                mark, numbers = "*" if marked else "", (f"{score:.1f}", f"{evalue:.2g}")
+                yield sample_id, (mark, name, kos[ko], thresholds[ko], *numbers, definitions[ko])
 
 
-def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield the sample, ID and KOs of each record, even if it has no KO."""
+def _kos_of_each_record(
+    assignments: KOAssignments, unannotated: bool
+) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield the sample, ID and KOs of each record."""
     called = groupby(assignments.rows("sample_id", "record", "KO"), key=itemgetter(0, 1))
     pending = next(called, None)
     for sample_id, record, name in _names(assignments):
@@ -99,7 +113,8 @@ def _kos_of_each_record(assignments: KOAssignments) -> Iterator[tuple[str, str, 
         if pending and pending[0] == (sample_id, record):
             kos = [ko for *_, ko in pending[1]]
             pending = next(called, None)
-        yield sample_id, name, kos
+        if kos or unannotated:
+            yield sample_id, name, kos
 
 
 def write_per_sample(

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.archives import main_folder, unpack
@@ -31,13 +32,30 @@ _UNPACKED, _IMPORTED = 4, 1
 logger = logging.getLogger(__name__)
 
 
+class KofamSource(NamedTuple):
+    """A `ko_list`, and profiles: a folder, KEGG's archive, a `.hal` list, or one `.hmm` file."""
+
+    ko_list: Path
+    profiles: Path
+
+    def files(self) -> list[Path]:
+        """List all that an import reads."""
+        inner = (
+            sorted(self.profiles.glob("*")) if self.profiles.is_dir() else _listed(self.profiles)
+        )
+        return [*self, *inner]
+
+    def store(self, folder: Path, release: str | None = None) -> KofamDatabase:
+        """Check these files, and prepare them for searching in `folder`."""
+        if self.profiles.name != _ARCHIVE:
+            return _import(*self, folder, release)
+        read_ko_list(self.ko_list)  # fail before the long unpacking
+        return _import_archive(*self, folder, release)
+
+
 def import_kofam(source: Path, folder: Path, release: str | None = None) -> KofamDatabase:
     """Check a KofamScan folder and prepare it for searching."""
-    ko_list, profiles = locate(source)
-    if profiles.is_dir():
-        return _import(ko_list, profiles, folder, release)
-    read_ko_list(ko_list)  # fail before the long unpacking
-    return _import_archive(ko_list, profiles, folder, release)
+    return locate(source).store(folder, release)
 
 
 def _import_archive(
@@ -70,7 +88,7 @@ def _import(
         set(files_like(profiles, "*.hmm")) - set(_visible(profiles, ".hmm"))
     ):
         raise InputError(f"{packed_profiles[0]} is compressed. Unpack each such profile.")
-    if not (files := _visible(profiles, ".hmm")):
+    if not (files := _visible(profiles, ".hmm") if profiles.is_dir() else _listed(profiles)):
         raise InputError(f"{profiles} holds no .hmm file. Unpack or download the profiles again.")
     kos = read_ko_list(ko_list)
     digests: dict[str, str] = {}
@@ -117,7 +135,7 @@ def fetch_kofam(folder: Path, release: str | None, url: str) -> KofamDatabase:
         return _import_archive(ko_list, archive, folder, release, fetched=True)
 
 
-def locate(source: Path) -> tuple[Path, Path]:
+def locate(source: Path) -> KofamSource:
     """Find the folder's `ko_list`, and its profiles as a folder or else as KEGG's archive."""
     profiles = source / "profiles" if (source / "profiles").is_dir() else source / _ARCHIVE
     if not profiles.exists():
@@ -133,11 +151,27 @@ def locate(source: Path) -> tuple[Path, Path]:
         raise InputError(
             f"{source} needs one file named ko_list, and has {found}. Keep exactly one there."
         )
-    return lists[0], profiles
+    return KofamSource(lists[0], profiles)
 
 
 def _visible(folder: Path, ending: str) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ending)
+
+
+def _listed(profiles: Path) -> list[Path]:
+    """List the files that a `.hal` list names, from its own folder; any other file is its own."""
+    if profiles.suffix.lower() != ".hal":
+        return [profiles]
+    files = list(dict.fromkeys(profiles.parent / entry for entry in _hal_entries(profiles)))
+    if missing := [str(file) for file in files if not file.is_file()]:
+        raise InputError(
+            f"{profiles} lists files that are not there: {first_few(missing)}. Correct the list."
+        )
+    return files
+
+
+def _hal_entries(hal: Path) -> list[str]:
+    return [line.strip() for _, line in read_lines(hal) if not line.lstrip().startswith("#")]
 
 
 def _damaged(file: Path, reason: object) -> InputError:
@@ -181,8 +215,7 @@ def _named_like_profiles(kos: list[KO], profile_names: set[str]) -> list[KO]:
 def _read_hal(hal: Path, names_by_file: dict[str, list[str]], packed: bool) -> list[str]:
     """List, sorted, the profiles of the files that a `.hal` list names."""
     # Only the file name counts: the paths are often another machine's, with either slash.
-    entries = [line.strip() for _, line in read_lines(hal)]
-    files = [PureWindowsPath(entry).name for entry in entries if not entry.startswith("#")]
+    files = [PureWindowsPath(entry).name for entry in _hal_entries(hal)]
     if missing := [file for file in files if file not in names_by_file]:
         if not packed:
             raise InputError(

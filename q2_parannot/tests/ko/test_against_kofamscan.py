@@ -67,7 +67,7 @@ def test_exhaustive_equals_kofamscan_and_fast_equals_exhaustive(
         )
 
     fast = search(files, real_database, tmp_path, BOTH_RULES)
-    assert set(exported(layouts.write_detail_tsv, fast)) < set(detail)
+    assert set(exported(layouts.write_detail_tsv, fast)[2:]) < set(detail)
     for rule in (
         {},
         {"rule": "top-hit"},

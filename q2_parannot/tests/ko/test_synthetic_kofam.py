@@ -58,4 +58,5 @@ def test_the_fast_search_makes_kofamscans_calls(options, actions, inputs):
         ours = exported(results.hits, format_name).splitlines()
         theirs = expected(options, layout).splitlines()
         assert marked(ours) == marked(theirs)
+        assert ours.pop(1) == theirs[1] + " fast search: weak hits are left out"
         assert set(ours) < set(theirs)

@@ -11,6 +11,7 @@ from q2_parannot.ko.cli.local_run import search_chunks
 from q2_parannot.ko.cli.prepared import prepared_database
 from q2_parannot.ko.inputs.gene_sets import GeneSetList, classify
 from q2_parannot.ko.inputs.split import split_proteins
+from q2_parannot.ko.kofam.folder import locate
 from q2_parannot.tests.ko.support import calls, hit_rows, search
 from q2_parannot.tests.support import flip_a_bit, new_folder, run, write_fasta
 
@@ -114,13 +115,13 @@ def test_runs_at_once_share_a_database_that_stays_while_in_use(kofam_folder, tmp
     source, cache = shutil.copytree(kofam_folder, tmp_path / "kofam"), tmp_path / "cache"
 
     def folder(_):
-        with prepared_database(source, cache) as database:
+        with prepared_database(locate(source), cache) as database:
             return database.folder
 
     with ThreadPoolExecutor(3) as pool:
         [first] = set(pool.map(folder, range(3)))
     assert capsys.readouterr().err.count("Preparing") == 1
-    with prepared_database(source, cache):
+    with prepared_database(locate(source), cache):
         os.utime(source / "ko_list", ns=(0, 0))
         assert folder(0) != first and first.exists()
     folder(0)
