@@ -14,7 +14,7 @@ from q2_parannot.files.scratch import scratch_folder
 BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge task-overhead
 taxdump refinement refinement-accuracy refinement-memory
 read-alignment read-memory read-sharing two-workers marker-profile
-gene-profile gene-aligners gene-depths gene-catalog""".split()
+gene-profile gene-aligners gene-depths gene-catalog every-action""".split()
 ON_REQUEST = ["read-alignment-large"]  # its index takes over an hour to build
 
 

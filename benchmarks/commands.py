@@ -40,7 +40,7 @@ def command_usage(words: str, *more: object, cwd: Path) -> Usage:
         while process.returncode is None:
             peaks |= _memory(mark)
             with suppress(subprocess.TimeoutExpired):
-                process.wait(1)
+                process.wait(0.5)
     if process.returncode:
         sys.exit(f"{words} failed.")
     wall, cpu = (after - first for after, first in zip(_totals(), before, strict=True))

@@ -51,7 +51,12 @@ def write_alignments(folder: Path) -> Path:
 
 
 def count_species(hits: Path, database: Path, folder: Path) -> int:
-    inputs = ReadHits(hits), MarkerDatabase(database), Filters(min_mapq=6), MarkerSettings()
+    inputs = (
+        ReadHits(hits),
+        MarkerDatabase(database),
+        Filters(min_mapq=6),
+        MarkerSettings(estimate_unclassified=False),
+    )
     return len(profile_markers(*inputs, folder).at("species"))
 
 

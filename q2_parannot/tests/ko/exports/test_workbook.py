@@ -55,3 +55,8 @@ def test_a_long_sample_continues_on_further_sheets(workbook_of, other, names):
         "t",
         "uv",
     ]
+
+
+def test_a_long_header_is_cut_to_what_a_cell_holds(workbook_of):
+    [_, cell] = workbook_of({"a": ["é<" * 20_000]})["a"]["A"]
+    assert cell.value == ("é<" * 20_000)[:32_767]
