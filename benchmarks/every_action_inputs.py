@@ -4,6 +4,7 @@ import gzip
 import shutil
 from itertools import cycle, islice
 from pathlib import Path
+from string import digits
 from zipfile import ZipFile
 
 import biom
@@ -87,7 +88,10 @@ def _write_study(data: Path, folder: Path, large: bool) -> None:
     samples = [f"sample{number}" for number in range(24 if large else 2)]
     _write_table(folder / "genes.biom", genes, samples)
     _write_table(folder / "genomes.biom", names, samples)
-    labels = (f"{gene}\tg__G; s__{gene.partition('_')[0]}\n" for gene in genes)
+    epithets = (
+        gene.partition("_")[0].translate(str.maketrans(digits, "abcdefghij")) for gene in genes
+    )
+    labels = map("{}\td__Bacteria; g__Alpha; s__Alpha {}\n".format, genes, epithets)
     (folder / "gene-taxa.tsv").write_text("Feature ID\tTaxon\n" + "".join(labels))
     groups = (f"{name}\t{group}\n" for name, group in zip(samples + names, cycle("ab")))
     (folder / "metadata.tsv").write_text("sample-id\tgroup\n" + "".join(groups))
@@ -135,7 +139,7 @@ def _write_for_blast(data: Path, folder: Path, large: bool) -> None:
     )
     taxids = dict(line.split() for _, line in read_lines(data / "protein/taxid_map.tsv.gz"))
     (folder / "taxids.tsv").write_text(
-        "id\ttaxid\n" + "".join(f"{name}\t{taxids[name]}\n" for name in names)
+        "id\ttaxid\n" + "".join(f"{name}\t{taxids[name.split('|')[1]]}\n" for name in names)
     )
     _copy_fasta(
         data / "protein/uniprot_queries.faa.gz", folder / "queries.faa", 200 if large else 3

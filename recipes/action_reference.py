@@ -27,7 +27,10 @@ def section(action: Action) -> Iterator[str]:
             option = f"--{prefix}-{name}"
             if spec.qiime_type.name.startswith("Metadata"):
                 option = f"--m-{name}-file"
+                if spec.qiime_type.name == "MetadataColumn":
+                    option += f"`, `--m-{name}-column"
             meaning = spec.description if spec.has_description() else "The report."
+            meaning = meaning.replace("|", r"\|")  # or it would end the cell
             yield f"| `{option.replace('_', '-')}` | {_type_or_default(prefix, spec)} | {meaning} |"
 
 

@@ -45,3 +45,10 @@ def test_the_galaxy_wrappers_are_current(tmp_path):
     )
     assert kept == fresh, "run: make generated"
     assert "parannot_annotate_kos.xml" in kept and "parannot_link_blast_db.xml" not in kept
+
+
+def test_each_row_of_a_table_has_its_columns():
+    for page in PAGES:
+        for table in re.findall(r"(?m)(?:^\|.*\n)+", page.read_text()):
+            widths = {len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}
+            assert len(widths) == 1, (page.name, table)

@@ -134,7 +134,7 @@ def assign_kos(
     rescue_fraction: float | None = None,
     no_threshold_fallback: bool = False,
 ) -> tuple[KofamAssignmentsDirFmt, BIOMV210Format]:
-    """Decide again from stored hits, without searching. Settings looser than a fast search
+    """Call KOs from stored hits by another rule, without searching. Settings looser than a fast search
     covered are refused."""
     decision = Rule(
         rule=rule,

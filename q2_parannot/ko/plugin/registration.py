@@ -30,7 +30,7 @@ SEQUENCES = Field(
 ASSIGNMENTS = Field(formats.KofamAssignments, "The KOs of each sequence, with their scores.")
 DB = Field(formats.KofamDB, "The KOfam database.")
 HITS = Field(
-    formats.KofamHits, "The scores behind the calls, from which assign-kos can decide again."
+    formats.KofamHits, "The scores behind the calls, to which assign-kos can apply another rule."
 )
 EARLIER = Field(
     formats.KofamHits,
