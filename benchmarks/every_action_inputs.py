@@ -154,8 +154,9 @@ def _write_for_profiling(data: Path, folder: Path, large: bool) -> None:
     gunzipped(genes / "genes.matrix.gz", folder / "catalog")
     samples = [f"sample{number}" for number in range(24 if large else 2)]
     real = ["HD32R1", "HD48R4", "SRS014459", "SRS014470"]
-    files = [repeated_reads(data, folder, 10_000 if large else 500, name) for name in real]
-    lines = (f"{sample}\t{sample}\t{file}\n" for sample, file in zip(samples, cycle(files)))
+    count, names = 10_000 if large else 500, islice(cycle(real), len(samples))
+    files = [repeated_reads(data, folder, count, name) for name in names]
+    lines = (f"{sample}\t{sample}\t{file}\n" for sample, file in zip(samples, files, strict=True))
     (folder / "reads.list").write_text("".join(lines))
 
     sam = gzip.decompress((genes / "expected_soapmetas/HD32R1.sam.gz").read_bytes())

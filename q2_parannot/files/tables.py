@@ -1,9 +1,10 @@
 """Streaming tables to and from Parquet, Arrow and text files."""
 
 import csv
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -64,14 +65,41 @@ def headed_rows(parquet: Path) -> Iterator[Sequence]:
 
 
 def write_tsv(parquet: Path, target: Path) -> None:
-    """Write a Parquet file as tab-separated text with a header. Missing values are empty."""
-    write_rows(target, headed_rows(parquet))
+    """Write a Parquet file as `write_rows` would, with a header. Missing values are empty."""
+    _write_tables(pq.read_schema(parquet).names, row_groups(parquet), target)
 
 
 def write_table(table: pa.Table, target: Path) -> None:
     """Write a table as `write_tsv` writes a file."""
-    batches = (pa.table(batch) for batch in table.to_batches(BATCH_ROWS))
-    write_rows(target, chain([table.column_names], chain.from_iterable(map(rows_of, batches))))
+    _write_tables(table.column_names, table.to_batches(BATCH_ROWS), target)
+
+
+def _write_tables(header: list[str], tables: Iterable[Any], target: Path) -> None:
+    write_rows(target, [header])
+    with target.open("a", encoding="utf-8", newline="") as file:
+        for table in filter(len, tables):
+            file.write(joined_lines(list(map(_cells, table.columns)), "\t") + "\n")
+
+
+def _cells(column: Any) -> pa.Array:
+    """Convert a column to text, with quotes only around the cells that need them."""
+    texts = column if column.type == pa.string() else formatted(column, str)
+    if pc.any(needs_quotes := pc.match_substring_regex(texts, '["\t\r\n]')).as_py():
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+        texts = pc.if_else(needs_quotes, quoted, texts)
+    return texts.fill_null("")
+
+
+def formatted(column: Any, format_: Callable[[Any], str]) -> pa.Array:
+    """Convert a column to text as Python would, but only once for each distinct value."""
+    distinct = pc.unique(column).drop_null()
+    texts = pa.array(map(format_, distinct.to_pylist()), pa.string())
+    return texts.take(pc.index_in(column, distinct))
+
+
+def joined_lines(columns: list[Any], separator: str) -> str:
+    """Join columns of text into lines, without a newline after the last."""
+    return "\n".join(pc.binary_join_element_wise(*columns, separator).to_pylist())
 
 
 def read_rows(path: Path) -> Iterator[list[str]]:

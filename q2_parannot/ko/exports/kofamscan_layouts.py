@@ -4,34 +4,36 @@
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from q2_parannot.errors import InputError
+from q2_parannot.files.tables import formatted, joined_lines
 from q2_parannot.ko.assignments import KOAssignments
 from q2_parannot.ko.hits.lookup import RowsByProtein
 from q2_parannot.ko.hits.run import KOHits
 from q2_parannot.ko.inputs.records import RecordFolder
 from q2_parannot.ko.rules import HIT
 
-# Mark, name, KO, threshold, score, E-value and definition.
-DetailRow = tuple[str, str, str, str, str, str, str]
+_RECORDS_AT_ONCE = 4096  # each may have dozens of hits
 DETAIL_HEADER = ("#", "gene name", "KO", "thrshld", "score", "E-value", "KO definition")
 
 
 def write_detail_tsv(hits: KOHits, folder: Path, unannotated: bool = False) -> None:
     """Write each sample's hits to `folder`/<sample>.detail.tsv, separated by tabs."""
 
-    def line(row: DetailRow) -> str:
-        definition = '"{}"'.format(row[-1].replace('"', '""'))
-        return "\t".join([*row[:-1], definition if row[2] else ""])
+    def quoted(text: str) -> str:
+        return '"{}"'.format(text.replace('"', '""'))
 
     rule = "\t".join(["#", *("-" * n for n in (9, 6, 7, 6, 9, 13))])
-    header = [line(DETAIL_HEADER), rule + _note(hits)]
-    lines = ((sample_id, line(row)) for sample_id, row in _detail_rows(hits, "", unannotated))
+    header = ["\t".join([*DETAIL_HEADER[:-1], quoted(DETAIL_HEADER[-1])]), rule + _note(hits)]
+    batches = _detail_columns(hits, "", quoted, unannotated)
+    lines = ((sample_id, joined_lines(columns, "\t")) for sample_id, columns in batches)
     write_per_sample(hits, folder, ".detail.tsv", lines, lambda _: header)
 
 
@@ -41,15 +43,18 @@ def write_detail(hits: KOHits, folder: Path, unannotated: bool = False) -> None:
     for sample_id, _, name in _names(hits):
         widths[sample_id] = max(widths[sample_id], len(name))
 
-    def line(sample_id: str, row: DetailRow) -> str:
-        return "{:1} {:{width}} {:6} {:>7} {:>6} {:>9} {}".format(*row, width=widths[sample_id])
+    def aligned(sample_id: str, columns: list[pa.Array]) -> str:
+        left = map(pc.utf8_rpad, columns[:3], (1, widths[sample_id], 6))
+        numbers = map(pc.utf8_lpad, columns[3:6], (7, 6, 9))
+        return joined_lines([*left, *numbers, columns[6]], " ")
 
     def header(sample_id: str) -> list[str]:
         rule = " ".join("-" * n for n in (widths[sample_id], 6, 7, 6, 9, 21))
-        return [line(sample_id, DETAIL_HEADER), "#-" + rule + _note(hits)]
+        names = aligned(sample_id, [pa.array([name]) for name in DETAIL_HEADER])
+        return [names, "#-" + rule + _note(hits)]
 
-    rows = _detail_rows(hits, "-", unannotated)
-    lines = ((sample_id, line(sample_id, row)) for sample_id, row in rows)
+    batches = _detail_columns(hits, "-", str, unannotated)
+    lines = ((sample_id, aligned(sample_id, columns)) for sample_id, columns in batches)
     write_per_sample(hits, folder, ".detail.txt", lines, header)
 
 
@@ -84,22 +89,39 @@ def _names(stored: RecordFolder) -> Iterator[tuple[str, int, str]]:
         yield from zip(*columns, strict=True)
 
 
-def _detail_rows(hits: KOHits, missing: str, unannotated: bool) -> Iterator[tuple[str, DetailRow]]:
-    """Yield the sample and row of each hit of each record. `missing` fills an empty cell."""
+def _detail_columns(
+    hits: KOHits, missing: str, define: Callable[[str], str], unannotated: bool
+) -> Iterator[tuple[str, list[pa.Array]]]:
+    """Yield a sample's ID and, as text, the columns of DETAIL_HEADER for some of its records.
+
+    `missing` fills an empty cell, and `define` writes a KO's definition.
+    """
     hits_of = RowsByProtein(hits.by_protein(), HIT, hits.record_count)
-    kos, definitions = hits.kos["KO"].to_pylist(), hits.kos["definition"].to_pylist()
-    thresholds = [missing if t is None else f"{t:.2f}" for t in hits.kos["threshold"].to_pylist()]
-    for records in hits.records():
-        sample_id, names = records["sample_id"][0].as_py(), records["sequence_id"].to_pylist()
-        rows, positions = hits_of.find(records["sequence_hash"])
-        marks = hits.marking_rule.passes_threshold(rows, hits.thresholds)
-        found = zip(rows.tolist(), marks.tolist(), strict=True)
-        for name, count in zip(names, np.bincount(positions, minlength=len(names)), strict=True):
-            if unannotated and not count:
-                yield sample_id, ("", name, missing, missing, missing, missing, missing)
-            for (_, ko, score, evalue), marked in islice(found, count):
-                mark, numbers = "*" if marked else "", (f"{score:.1f}", f"{evalue:.2g}")
-                yield sample_id, (mark, name, kos[ko], thresholds[ko], *numbers, definitions[ko])
+    thresholds = formatted(hits.kos["threshold"], "{:.2f}".format)
+    definitions = formatted(hits.kos["definition"], define)
+    for batch in hits.records():
+        for first in range(0, len(batch), _RECORDS_AT_ONCE):
+            records = batch.slice(first, _RECORDS_AT_ONCE)
+            rows, positions = hits_of.find(records["sequence_hash"])
+            marks = np.where(hits.marking_rule.passes_threshold(rows, hits.thresholds), "*", "")
+            # A record without a hit gets a row of nulls.
+            bare = np.setdiff1d(np.arange(len(records) if unannotated else 0), positions)
+            positions = np.concatenate([positions, bare])
+            order = np.argsort(positions, kind="stable")
+            taken = pa.array(order, mask=order >= len(rows))
+            kos, scores, evalues = (
+                pa.array(rows[name]).take(taken) for name in ("ko", "score", "evalue")
+            )
+            mark = pa.array(marks, pa.string()).take(taken).fill_null("")
+            cells = [
+                *(hits.kos["KO"].take(kos), thresholds.take(kos)),
+                *(formatted(scores, "{:.1f}".format), formatted(evalues, "{:.2g}".format)),
+                definitions.take(kos),
+            ]
+            if len(order):
+                names = records["sequence_id"].take(positions[order])
+                columns = [mark, names, *(cell.fill_null(missing) for cell in cells)]
+                yield records["sample_id"][0].as_py(), columns
 
 
 def _kos_of_each_record(

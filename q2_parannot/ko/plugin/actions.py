@@ -134,7 +134,7 @@ def assign_kos(
     rescue_fraction: float | None = None,
     no_threshold_fallback: bool = False,
 ) -> tuple[KofamAssignmentsDirFmt, BIOMV210Format]:
-    """Call KOs from stored hits by another rule, without searching. Settings looser than a fast search
+    """Apply another rule to stored hits, without searching. Settings looser than a fast search
     covered are refused."""
     decision = Rule(
         rule=rule,
