@@ -11,8 +11,8 @@ from q2_parannot.files.scratch import scratch_folder
 
 # Each is a module with a function `run`. Only the one in use is loaded, as the processes whose
 # memory is measured load whatever this file does.
-BENCHMARKS = """ko-search ko-full-size ko-recall ko-study blast-grid blast-merge task-overhead
-taxdump refinement refinement-accuracy refinement-memory
+BENCHMARKS = """ko-search ko-full-size ko-scale ko-recall ko-study
+blast-grid blast-merge task-overhead taxdump refinement refinement-accuracy refinement-memory
 read-alignment read-memory read-sharing two-workers marker-profile
 gene-profile gene-aligners gene-depths gene-catalog every-action""".split()
 ON_REQUEST = ["read-alignment-large"]  # its index takes over an hour to build

@@ -122,7 +122,7 @@ class _ChunkWriter:
             return mates
         if not self._files:
             piece.files = [
-                f"{len(self.pieces)}.{mate}.fastq.zst" for mate in range(1, len(mates) + 1)
+                f"{len(self.pieces)}.{mate}.fastq.lz4" for mate in range(1, len(mates) + 1)
             ]
             self._files = [pa.output_stream(self.folder / name) for name in piece.files]
         parts = [block.split(count) for block in mates]
