@@ -72,13 +72,15 @@ def _mappings(path: Path, sample_id: str, totals: MappingTotals) -> Iterator[tup
     count = 0
     for number, line in read_lines(path):
         try:
-            if len(fields := line.split()) != 2:
-                raise ValueError(f"it has {len(fields)} fields, not a short read and its marker")
+            if len(fields := [field.strip(' "') for field in line.strip().split("\t")]) != 2:
+                raise ValueError("it is not a short read and its marker, with one tab between them")
             if fields[0] == "#nreads" and totals.reads is None:
                 totals.reads = int(fields[1])
                 if totals.reads < count:
                     raise ValueError(f"it counts fewer reads than the {count:,} above it")
             elif fields[0] == "#avg_read_length" and totals.mean_length is None:
+                if totals.reads is None:
+                    raise ValueError("#nreads should come before it")
                 totals.mean_length = float(fields[1])
                 if not 0 < totals.mean_length < math.inf:
                     raise ValueError("that is no length")

@@ -26,7 +26,7 @@ def imported(tmp_path, files):
         ("gut.1.fastq.gz.bowtie2out.txt", TEXT),
         ("gut.1.bowtie2.bz2", bz2.compress(TEXT)),
         ("own/gut.1_MAPOUT.txt", b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n\r\n")),
-        ("gut.1.tsv", TEXT.replace(b"\t", b" ")),
+        ("gut.1.tsv", b'"' + TEXT.replace(b"\t", b'"\t"').replace(b"\n", b'"\n"') + b'"'),
     ],
 )
 def test_a_file_as_it_may_be_named_and_saved(tmp_path, name, content):
@@ -46,7 +46,8 @@ def test_a_file_as_it_may_be_named_and_saved(tmp_path, name, content):
         (TEXT + b"\n" + TEXT, "b.txt, line 6: it comes after the totals"),
         (TEXT.replace(b"\t9\n", b"\t2\n"), "line 4: it counts fewer reads than the 3"),
         (TEXT.replace(b"99.5", b"nan"), "line 5: that is no length"),
-        (b"r1\tm1\t900\t0.01\t5000\n", "line 1: it has 5 fields, not a short read"),
+        (b"r1\tm1\t900\t0.01\t5000\n", "line 1: it is not a short read"),
+        (b"My mappings\n" + TEXT, "line 1: it is not a short read"),
     ],
 )
 def test_a_damaged_file_is_refused(tmp_path, other, message):
