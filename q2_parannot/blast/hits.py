@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -86,6 +87,13 @@ def _from_version_1(manifest: Manifest, old: Path, new: Path) -> None:
     manifest["queries_without_hits"] = counts.count(0)
 
 
+class QueryOutcome(NamedTuple):
+    qseqid: str
+    qlen: int
+    subjects: int
+    ties_reach_limit: bool
+
+
 class BlastHits(StoredFolder[HitsFacts]):
     """A row for each alignment, in BLAST's order, and a row for each query."""
 
@@ -105,6 +113,13 @@ class BlastHits(StoredFolder[HitsFacts]):
         """Yield these columns of each alignment, in BLAST's order."""
         for table in row_groups(self.folder / HITS_FILE, columns):
             yield from rows_of(table)
+
+    def by_query(self, columns: list[str]) -> Iterator[tuple[QueryOutcome, list[tuple]]]:
+        """Yield every query, in order, with these columns of its rows. The first is `qseqid`."""
+        groups = groupby(self.rows(columns), itemgetter(0))
+        for table in row_groups(self.folder / QUERIES_FILE, list(QueryOutcome._fields)):
+            for query in map(QueryOutcome._make, rows_of(table)):
+                yield query, list(next(groups)[1]) if query.subjects else []
 
 
 def write_tabular(hits: BlastHits, path: Path) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from q2_parannot.blast.taxa.taxdump import Taxdump
@@ -12,7 +12,7 @@ from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.stored import Facts
 
 from .labels.genus_level import find_genus_level
-from .labels.label import Label
+from .labels.label import MAIN_RANKS, Label
 from .labels.names import is_organelle, is_resolved, key, parse_species, present_names, stems
 from .labels.style import Style, detect_style
 from .lineage import Lineage, Taxon
@@ -38,6 +38,9 @@ class Reference(Protocol):
     def taxa_named(self, keys: Collection[str]) -> Mapping[str, list[Lineage]]:
         """Find the taxa that go by each name, synonyms included."""
 
+    def label(self, taxa: tuple[Taxon, ...], sseqids: Iterable[str]) -> str:
+        """Write the label of a taxon that these subjects lie in; "" if no level stands for it."""
+
 
 class TaxdumpReference:
     is_complete = True
@@ -46,7 +49,8 @@ class TaxdumpReference:
     def __init__(self, taxdump: Taxdump) -> None:
         self.identity = ReferenceIdentity("taxdump", taxdump.facts.sha256)
         self._taxdump = taxdump
-        self._lineage = cache(self._look_up)
+        self._lineage = lru_cache(2**16)(self._look_up)
+        self._label = lru_cache(2**16)(self._write)
 
     def lineages(self, sseqid: str, staxids: str | None) -> dict[str, Lineage | None]:
         taxids = sorted(map(int, (staxids or "0").split(";")))
@@ -62,6 +66,18 @@ class TaxdumpReference:
             name: list(filter(None, map(self._lineage, filter(is_named, taxids))))
             for name, taxids in self._taxdump.taxids_named(keys).items()
         }
+
+    def label(self, taxa: tuple[Taxon, ...], sseqids: Iterable[str]) -> str:
+        return self._label(taxa)
+
+    def _write(self, taxa: tuple[Taxon, ...]) -> str:
+        if taxa[-1].rank not in MAIN_RANKS:
+            return ""
+        names = Lineage(taxa).at
+        return self.style.separator.join(
+            prefix + self.style.spell(names(rank).name)
+            for prefix, rank in self.style.slots[: MAIN_RANKS.index(taxa[-1].rank) + 1]
+        )
 
     def _look_up(self, taxid: int) -> Lineage | None:
         ancestry = self._taxdump.lineage(taxid)
@@ -92,6 +108,7 @@ class LabelReference:
             self._texts, "reference's", "reference_genus_level"
         )
         self._lineage = lru_cache(2**16)(self._look_up)
+        self._cut = lru_cache(2**16)(self._cut_below)
 
     @cached_property
     def style(self) -> Style:
@@ -105,6 +122,30 @@ class LabelReference:
 
     def taxa_named(self, keys: Collection[str]) -> Mapping[str, list[Lineage]]:
         return {name: self._taxa_by_name[name] for name in keys if name in self._taxa_by_name}
+
+    def label(self, taxa: tuple[Taxon, ...], sseqids: Iterable[str]) -> str:
+        cuts = []
+        for text in {self.labels[sseqid] for sseqid in sseqids}:
+            if taxa[-1] in (own := self._lineage(text).taxa):
+                # The label that skips the fewest ranks; of equal ones, always the same.
+                cuts.append((-own.index(taxa[-1]), self._cut(text, taxa[-1])))
+        return min(cuts, default=(0, ""))[1]
+
+    def _cut_below(self, text: str, taxon: Taxon) -> str:
+        """Cut a label below one of its taxa, as it is written. A species loses any strain."""
+        label = Label.parse(text, self._genus_level)
+        texts = [level.text for level in label.levels]
+        for place, level in enumerate(label.levels):
+            if taxon.rank == level.rank == "species" and label.species:
+                name = self.style.spell_species(label.species, label.name_at("genus"), level.taxid)
+                indent = level.text.removesuffix(level.text.lstrip())
+                return ";".join([*texts[:place], indent + level.prefix + name])
+            is_top = level.rank == "domain" and taxon.rank in ("domain", "kingdom")
+            if (is_top or level.rank == taxon.rank) and (
+                key(taxon.name) in present_names(level.name, level.rank)
+            ):
+                return ";".join(texts[: place + 1]).strip()
+        return ""
 
     @cached_property
     def _taxa_by_name(self) -> dict[str, list[Lineage]]:

@@ -85,7 +85,7 @@ def refine_taxonomy(
         sequences.view(SequenceFile),
         labels,
         db.view(ParannotBlastDBDirFmt).read(),
-        _reference(
+        chosen_reference(
             taxdump and taxdump.view(TaxdumpDBDirFmt),
             reference_taxonomy and reference_taxonomy.view(TSVTaxonomyFormat),
             reference_genus_level,
@@ -150,7 +150,7 @@ def reconcile_taxonomy(
         genus_level=genus_level,
     )
     table, stored = _table(taxonomy), hits.read()
-    reference = _reference(taxdump, reference_taxonomy, reference_genus_level)
+    reference = chosen_reference(taxdump, reference_taxonomy, reference_genus_level)
     result = reconcile(table, stored, reference, settings)
     return (
         written(TSVTaxonomyFormat, lambda path: table.write(path, result.new_labels)),
@@ -209,7 +209,7 @@ def _table(taxonomy: TSVTaxonomyFormat) -> TaxonomyTable:
     return TaxonomyTable.read(location(taxonomy))
 
 
-def _reference(
+def chosen_reference(
     taxdump: TaxdumpDBDirFmt | None, labels: TSVTaxonomyFormat | None, genus_level: int | None
 ) -> Reference:
     if taxdump is not None and labels is None:

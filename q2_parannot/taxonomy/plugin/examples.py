@@ -61,3 +61,12 @@ def classify_by_consensus(use: Any) -> None:
         perc_identity=0.97,
     )
     classification.assert_has_line_matching("taxonomy.tsv", r"asv2\t.*g__Escherichia")
+
+
+def name_each_query(use: Any) -> None:
+    asvs = blast.sequences(use, "asvs", example_data.write_example_queries)
+    [hits] = run(use, "search_blast", ["hits"], query=asvs, db=blast.database(use))
+    [taxonomy] = run(
+        use, "classify_hits", ["classification"], hits=hits, taxdump=blast.taxdump(use)
+    )
+    taxonomy.assert_has_line_matching("taxonomy.tsv", r"asv2\t.*s__Escherichia_coli\t1.0\t.*")

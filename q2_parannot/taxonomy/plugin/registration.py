@@ -1,4 +1,4 @@
-"""Tells QIIME 2 about taxonomy refinement and consensus classification."""
+"""Tells QIIME 2 about refining a taxonomy, and about classifying by hits."""
 
 from q2_types.feature_data import BLAST6, FeatureData, Sequence, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency
@@ -18,10 +18,11 @@ from q2_parannot.framework.registration import (
     register_action,
     register_stored_types,
 )
+from q2_parannot.taxonomy.classification.rules import METHODS
 from q2_parannot.taxonomy.refinement.relabel import LINEAGES
 from q2_parannot.taxonomy.refinement.settings import MODES
 
-from . import actions, consensus_actions, examples, formats
+from . import actions, classify_actions, consensus_actions, examples, formats
 from .transformers import transformer
 
 TAXONOMY = Field(FeatureData[Taxonomy], "The classifier's taxonomy, in any common style.")
@@ -91,6 +92,7 @@ TABLE = Field(
     "The ASVs' counts. The summary then gives shares of reads, and lists the commonest first.",
 )
 
+MAJORITY = Float % Range(0.5, 1, inclusive_start=False, inclusive_end=True)
 QUERY = Field(FeatureData[Sequence], "The sequences to classify.")
 READS = {
     "query": QUERY,
@@ -118,6 +120,7 @@ def register(plugin: Plugin) -> None:
     register_stored_types(plugin, formats.STORED_TYPES)
     transformer.register(plugin)
     _register_refinement(plugin)
+    _register_classification(plugin)
     _register_consensus(plugin)
 
 
@@ -187,6 +190,59 @@ def _register_refinement(plugin: Plugin) -> None:
     )
 
 
+def _register_classification(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        classify_actions.classify_hits,
+        "Give each query a taxon from its hits",
+        inputs={"hits": blast.HITS, **LINEAGE_SOURCES},
+        parameters={
+            "method": Field(
+                Str % Choices(METHODS),
+                "'lca' takes the deepest taxon that most of the hits near the best score share. "
+                "'best_hit' takes the best hit's, or what all that tie for best share.",
+            ),
+            "top_percent": Field(
+                PERCENT,
+                "For 'lca': how far below the best bit score a hit still votes, in percent. "
+                "Raising it gives shallower, safer labels. Unless given: 2 for blastn, else 10.",
+            ),
+            "min_consensus": Field(
+                MAJORITY,
+                "For 'lca': the lowest fraction of the votes that a taxon needs; 1 gives the "
+                "strict lowest common ancestor. Unless given: 0.51.",
+            ),
+            "max_evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit that votes."),
+            "min_identity": Field(PERCENT, "Lowest percent identity of a hit that votes."),
+            "min_coverage": Field(
+                PERCENT,
+                "Lowest percentage that a hit must cover to vote, of the query or of the subject.",
+            ),
+            "genus_min_identity": Field(
+                PERCENT,
+                "Lowest percent identity at which a genus is named. Unless given: 95 for blastn, "
+                "else 65, or the species' cutoff if that is lower.",
+            ),
+            "species_min_identity": Field(
+                PERCENT,
+                "Lowest percent identity at which a species is named. Unless given: 99 for "
+                "blastn, else 95.",
+            ),
+            "reference_genus_level": Field(
+                COUNT,
+                "For reference labels without rank prefixes: which level is the genus, counting "
+                "from 1. Needed only where the labels do not show it.",
+            ),
+        },
+        outputs={
+            "classification": Field(
+                FeatureData[Taxonomy], "Each query's label, its consensus and the reason for it."
+            )
+        },
+        examples=(examples.name_each_query,),
+    )
+
+
 def _register_consensus(plugin: Plugin) -> None:
     register_action(
         plugin,
@@ -202,7 +258,7 @@ def _register_consensus(plugin: Plugin) -> None:
             **CONSENSUS_SEARCH,
             **NO_HITS,
             "min_consensus": Field(
-                Float % Range(0.5, 1, inclusive_start=False, inclusive_end=True),
+                MAJORITY,
                 "Lowest fraction of a query's hits that must agree on a name.",
             ),
             "unassignable_label": Field(Str, "The label of a query without a consensus."),

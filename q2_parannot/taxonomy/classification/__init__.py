@@ -1,0 +1,1 @@
+"""A taxon for every query of a search, from its hits alone."""
