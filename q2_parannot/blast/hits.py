@@ -15,10 +15,12 @@ from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, row_groups, rows_of, write_parquet
 
+from .databases.alias import Size
 from .databases.database import DatabaseIdentity
 from .search.coverage import with_coverage
 from .search.options import SearchOptions
 from .search.plan import SearchFacts
+from .search.restriction import Restriction
 from .search.table import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
@@ -45,12 +47,21 @@ _TYPES = BLAST_COLUMNS | {"qlen": pa.int64(), "rank": pa.int64()}
 HITS_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in _COLUMNS})
 
 
+class SearchedPart(Facts):
+    """One of the searches that were combined."""
+
+    database: DatabaseIdentity
+    searched: Size
+    restriction: Restriction | None
+
+
 class HitsFacts(Facts):
     database: DatabaseIdentity
     search: SearchFacts
     queries: int
     queries_without_hits: int
     queries_whose_ties_reach_limit: int
+    parts: list[SearchedPart] = []  # empty unless searches were combined
 
 
 def _from_version_1(manifest: Manifest, old: Path, new: Path) -> None:
@@ -141,14 +152,14 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
             qseqid, sseqid, *numbers = _standard_fields(row)
             if sseqid == "*":
                 raise _unwritable(sseqid, "the mark of a query without hits")
-            file.write("\t".join([_blast6_id(qseqid), _blast6_id(sseqid), *numbers]) + "\n")
+            file.write("\t".join([blast6_id(qseqid), blast6_id(sseqid), *numbers]) + "\n")
         if include_no_hits:
             for qseqid, subjects in rows_of(hits.queries().select(["qseqid", "subjects"])):
                 if not subjects:
-                    file.write(no_hit_line(_blast6_id(qseqid)))
+                    file.write(no_hit_line(blast6_id(qseqid)))
 
 
-def _blast6_id(name: str) -> str:
+def blast6_id(name: str) -> str:
     """Spell an ID so that QIIME 2 reads it back. To its reader, a leading quote opens a string."""
     if name == "N/A":
         raise _unwritable(name, "a missing value")
@@ -175,12 +186,12 @@ def _standard_fields(row: tuple) -> list[str]:
         sseqid,
         f"{pident:.3f}",
         *map(str, counts),
-        _evalue_text(evalue),
+        evalue_text(evalue),
         _bitscore_text(bitscore),
     ]
 
 
-def _evalue_text(evalue: float) -> str:
+def evalue_text(evalue: float) -> str:
     if evalue <= 0.0009:
         return f"{evalue:.2e}" if evalue else "0.0"
     decimals = sum(evalue < limit for limit in (10, 1, 0.1))

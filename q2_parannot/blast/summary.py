@@ -31,12 +31,13 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
     write_download(folder / "queries.tsv", headed_rows(hits.folder / QUERIES_FILE))
     by_taxon = best["ssciname"].null_count < len(best)
     facts = hits.facts
+    restrictions = [part.restriction for part in facts.parts] or [facts.search.restriction]
     write_report(
         folder,
         "blast/summary.html",
         title="BLAST search",
         facts=facts,
-        cautions=facts.search.restriction.warnings() if facts.search.restriction else [],
+        cautions=[warning for each in restrictions if each for warning in each.warnings()],
         matched=len(best),
         drawn=min(len(best), charts.MOST_POINTS),
         charts=_charts(best, by_taxon) if len(best) else None,
@@ -46,7 +47,7 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         downloads=DOWNLOADS,
         settings={
             "Options": given(asdict(facts.search.options)),
-            "Taxa": _taxa(facts.search.restriction),
+            "Taxa": " + ".join(map(_taxa, restrictions)),
             "Searched": f"{facts.search.searched.sequences:,} sequences",
             "BLAST+": facts.search.blast,
             "Database SHA-256": facts.database.sha256,

@@ -30,7 +30,7 @@ from q2_parannot.framework.registration import (
     register_stored_types,
 )
 
-from . import actions, examples, formats
+from . import actions, combine_actions, examples, formats
 from .transformers import transformer
 
 SEQUENCES = FeatureData[Sequence | ProteinSequence]
@@ -115,6 +115,7 @@ def register(plugin: Plugin) -> None:
     _register_references(plugin)
     _register_search(plugin)
     _register_steps(plugin)
+    combine_actions.register(plugin)
 
 
 def _register_references(plugin: Plugin) -> None:

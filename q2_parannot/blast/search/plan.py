@@ -1,5 +1,6 @@
 """Step 1: check a search, and cut it into query chunks and database shards."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from math import ceil
@@ -14,7 +15,7 @@ from q2_parannot.blast.databases.database import BlastDatabase, DatabaseIdentity
 from q2_parannot.blast.databases.layout import Layout
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, ProgramError
-from q2_parannot.files.fasta import SequenceFile, format_record
+from q2_parannot.files.fasta import SequenceFile, format_record, read_fasta
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, write_mappable
@@ -42,6 +43,7 @@ class SearchFacts(Facts):
     searched: Size
     restriction: Restriction | None
     taxdump_sha256: str | None
+    queries_sha256: str | None = None  # of their sequences; release 0.1 did not record it
 
 
 class PlanFacts(Facts):
@@ -151,9 +153,17 @@ def plan_search(
         searched=searched,
         restriction=restriction,
         taxdump_sha256=taxdump.facts.sha256 if taxdump else None,
+        queries_sha256=_sha256(query),
     )
     facts = PlanFacts(database.identity, search, shard_bounds=bounds, chunks=len(chunks))
     return SearchPlan.finish(folder, facts), chunks
+
+
+def _sha256(query: SequenceFile) -> str:
+    digest = hashlib.sha256()
+    for record in read_fasta(query.path):
+        digest.update(record.sequence + b"\n")
+    return digest.hexdigest()
 
 
 def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scratch: Path) -> None:
