@@ -10,6 +10,7 @@ from typing import Any
 from q2_parannot.lazy import parsl, parsl_providers
 
 from .guardian import end_processes, guard
+from .tasks import loaded_executors
 
 _DEADLINE_SECONDS = 6
 
@@ -86,11 +87,7 @@ def end_workers() -> None:
 
 def _executors() -> list[Any]:
     """List the executors with worker processes in the parsl configuration that is loaded."""
-    try:
-        executors = parsl.dfk().config.executors
-    except parsl.errors.NoDataFlowKernelError:
-        return []
-    return [each for each in executors if isinstance(each, parsl.HighThroughputExecutor)]
+    return [each for each in loaded_executors() if isinstance(each, parsl.HighThroughputExecutor)]
 
 
 def _is_local(executor: Any) -> bool:

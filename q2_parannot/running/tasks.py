@@ -14,6 +14,7 @@ from datetime import timedelta
 from typing import Any
 
 from q2_parannot.errors import RunError
+from q2_parannot.lazy import parsl
 
 ATTEMPTS = 4
 # Parsl's names for a dead process and a dead job; its releases keep them in different modules.
@@ -29,6 +30,14 @@ def finished(result: Any) -> Future:
     future: Future = Future()
     future.set_result(result)
     return future
+
+
+def loaded_executors() -> list[Any]:
+    """List the executors of the parsl configuration that is loaded. A serial run has none."""
+    try:
+        return list(parsl.dfk().config.executors)
+    except parsl.errors.NoDataFlowKernelError:
+        return []
 
 
 def run_tasks(

@@ -1,19 +1,48 @@
-"""The search of q2-feature-classifier's `classify-consensus-blast`, in chunks."""
+"""q2-feature-classifier's `classify-consensus-blast`, with the search in chunks."""
 
-from collections.abc import Callable
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
+from math import ceil
+from operator import itemgetter
 from pathlib import Path
 
 from q2_parannot.blast.blast_plus import run_blast
-from q2_parannot.blast.hits import no_hit_line
+from q2_parannot.blast.databases.alias import ALIAS, subject_ids, write_alias
+from q2_parannot.blast.databases.layout import Layout, read_layout
+from q2_parannot.blast.hits import blast6_id, no_hit_line
+from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.fasta import format_record, read_fasta
 from q2_parannot.files.scratch import scratch_folder
+from q2_parannot.files.tables import read_rows, write_rows
 from q2_parannot.files.text import read_lines
+from q2_parannot.running.threads import available_cpus, threaded_map
+
+from .references import check_labelled
+
+_NO_HIT = "*"
+
+
+def check_references(reference: Path, labels: Mapping[str, str]) -> None:
+    """Refuse a FASTA file, or the folder of a BLAST database, whose hits could not be used."""
+    if reference.is_dir():
+        with scratch_folder() as scratch:
+            names = list(subject_ids(scratch, _layout(reference)))
+    else:
+        with reference.open(encoding="utf-8") as file:  # which QIIME 2 has validated
+            names = [line[1:].split()[0] for line in file if line.startswith(">")]
+    for name in names:
+        blast6_id(name)
+    if _NO_HIT in names:
+        raise InputError(f"The reference ID {_NO_HIT!r} marks a query without hits. Rename it.")
+    check_labelled(names, labels)
 
 
 def split_queries(query: Path, chunk_size: int, new_file: Callable[[], Path]) -> None:
     records = read_fasta(query)
     while chunk := list(islice(records, chunk_size)):
+        for record in chunk:
+            blast6_id(record.id)  # to refuse now one that could not be written
         new_file().write_bytes(
             b"".join(format_record(record.header, record.sequence) for record in chunk)
         )
@@ -28,12 +57,15 @@ def search_reads(
     query_cov: float,
     strand: str,
     evalue: float,
+    threads: int,
 ) -> None:
     """Write BLAST's twelve columns, with a "*" row for each query that has no hit.
 
-    As in that plugin, the reference is a -subject file and the limit is used as given. A
-    database, or a wider limit, would break ties differently and so change the consensus.
+    As in that plugin, a `reference` that is a FASTA file is given as -subject, and the limit is
+    used as given. A database made of it, or a wider limit, would break ties differently and so
+    change the consensus.
     """
+    records, threads = list(read_fasta(query)), threads or available_cpus()
     flags = {
         "-evalue": evalue,
         "-strand": strand,
@@ -41,25 +73,91 @@ def search_reads(
         "-qcov_hsp_perc": query_cov * 100,
         "-max_target_seqs": maxaccepts,
         "-outfmt": 6,
-        "-out": target.absolute(),
     }
-    with scratch_folder() as scratch:
-        inputs = ["-query", query.absolute(), "-subject", reference.absolute()]
-        run_blast(
-            "blastn", *inputs, *(item for flag in flags.items() for item in flag), cwd=scratch
-        )
-    matched = {line.partition("\t")[0] for _, line in read_lines(target)}
-    with target.open("a", encoding="utf-8") as file:
-        file.writelines(
-            no_hit_line(record.id) for record in read_fasta(query) if record.id not in matched
-        )
+
+    def search(numbers: range) -> Path:
+        queries, table = scratch / f"queries-{numbers.start}", scratch / f"table-{numbers.start}"
+        # By number, as BLAST respells some IDs.
+        queries.write_bytes(b"".join(format_record(f"q{n}", records[n].sequence) for n in numbers))
+        options = (item for flag in flags.items() for item in flag)
+        run_blast("blastn", "-query", queries.name, "-out", table.name, *options, cwd=scratch)
+        return table
+
+    with scratch_folder() as scratch, target.open("w", encoding="utf-8") as file:
+        if reference.is_dir():
+            write_alias(scratch, _layout(reference))
+            flags |= {"-db": ALIAS, "-num_threads": threads}
+            size = len(records)
+        else:  # BLAST has no threads for a -subject, so several share the queries
+            flags |= {"-subject": reference.absolute()}
+            size = ceil(len(records) / threads)
+        everything = range(len(records))
+        shares = [everything[first : first + size] for first in everything[::size]]
+        unmatched = dict(enumerate(records))
+        for table in threaded_map(search, shares, threads):
+            for _, line in read_lines(table):
+                name, sseqid, numbers = line.split("\t", 2)
+                unmatched.pop(number := int(name[1:]), None)
+                file.write(f"{blast6_id(records[number].id)}\t{blast6_id(sseqid)}\t{numbers}\n")
+        file.writelines(no_hit_line(blast6_id(record.id)) for record in unmatched.values())
 
 
-def join_results(parts: list[Path], target: Path, output_no_hits: bool) -> None:
+def _layout(folder: Path) -> Layout:
+    [index] = folder.glob("*.nin")  # the format holds one nucleotide volume
+    return read_layout(index.absolute().with_suffix(""), nucleotide=True)
+
+
+def join_results(query: Path, parts: Sequence[Path], target: Path, output_no_hits: bool) -> None:
+    """Join the chunks' results, each query's rows together and in the order of the queries.
+
+    Raises:
+        InputError: A query is in none of the parts, or in several, or there is no row to write.
+    """
+    found = Counter(name for part in parts for name in {row[0] for row in read_rows(part)})
+    places = {record.id: place for place, record in enumerate(read_fasta(query))}
+    if wrong := [name for name in places | found if found[name] != 1 or name not in places]:
+        raise InputError(
+            f"The results for these queries are missing or repeated: {first_few(wrong)}. Run the "
+            "action again with --no-recycle."
+        )
     with target.open("w", encoding="utf-8") as file:
         for part in parts:
-            file.writelines(
-                f"{line}\n"
-                for _, line in read_lines(part)
-                if output_no_hits or line.split("\t")[1] != "*"
-            )
+            for qseqid, sseqid, *numbers in sorted(read_rows(part), key=lambda row: places[row[0]]):
+                if output_no_hits or sseqid != _NO_HIT:
+                    file.write("\t".join([blast6_id(qseqid), blast6_id(sseqid), *numbers]) + "\n")
+    if not target.stat().st_size:
+        raise InputError(
+            "No query has a hit, and the results cannot be empty. Check the reference, or give "
+            "--p-output-no-hits."
+        )
+
+
+def write_consensus(
+    results: Path, labels: Mapping[str, str], target: Path, min_consensus: float, unassigned: str
+) -> None:
+    """Write each query's label, in the order of their IDs, as that plugin would.
+
+    It is not called for this, as it takes a fifth as long as the search to look the labels up.
+    """
+
+    def rows() -> Iterator[tuple[str, str, float]]:
+        for name, own in groupby(read_rows(results), itemgetter(0)):
+            subjects = [row[1] for row in own]
+            if subjects == [_NO_HIT]:
+                yield name, unassigned, 1.0
+                continue
+            check_labelled(subjects, labels)
+            shared = _consensus([labels[subject] for subject in subjects], min_consensus)
+            yield name, *(shared or (unassigned, 0.0))
+
+    write_rows(target, [("Feature ID", "Taxon", "Consensus"), *sorted(rows())])
+
+
+def _consensus(labels: list[str], min_consensus: float) -> tuple[str, float] | None:
+    """Find the longest start that enough labels share, looking no deeper than the shortest."""
+    lineages = [label.split(";") for label in labels]
+    for depth in range(min(map(len, lineages)), 0, -1):
+        [(start, count)] = Counter(";".join(names[:depth]) for names in lineages).most_common(1)
+        if count >= ceil(len(labels) * min_consensus):
+            return start, round(count / len(labels), 3)
+    return None

@@ -97,7 +97,12 @@ QUERY = Field(FeatureData[Sequence], "The sequences to classify.")
 READS = {
     "query": QUERY,
     "reference_reads": Field(FeatureData[Sequence], "The reference sequences."),
+    "blastdb": Field(
+        consensus_actions.BLASTDB,
+        "The same, from q2-feature-classifier's makeblastdb, in place of reference reads.",
+    ),
 }
+LABELS = Field(FeatureData[Taxonomy], "Labels of the reference sequences. They must be given.")
 SEARCH_RESULTS = Field(FeatureData[BLAST6], "The hits of each query.")
 CONSENSUS_SEARCH = {
     "maxaccepts": Field(COUNT, "Most reference sequences to keep for each query."),
@@ -106,13 +111,25 @@ CONSENSUS_SEARCH = {
     "strand": Field(Str % Choices(STRANDS), "Strand of the queries to search."),
     "evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit."),
 }
-NO_HITS = {
+CONSENSUS = {
     "output_no_hits": Field(
         Bool, "Keep queries without hits, as unassigned. If not, they are in neither output."
-    )
+    ),
+    "min_consensus": Field(
+        MAJORITY, "Lowest fraction of a query's hits that must agree on a name."
+    ),
+    "unassignable_label": Field(Str, "The label of a query without a consensus."),
 }
 CHUNK_SIZE = {
-    "chunk_size": Field(COUNT, "Most queries in one task. Each task reads the whole reference.")
+    "chunk_size": Field(
+        COUNT,
+        "Most queries in one task. Each task reads the whole reference. Unless given: 250 in a "
+        "parallel run, else 10,000.",
+    )
+}
+CLASSIFIED = {
+    "classification": Field(FeatureData[Taxonomy], "Each query's label and its consensus."),
+    "search_results": SEARCH_RESULTS,
 }
 
 
@@ -248,26 +265,9 @@ def _register_consensus(plugin: Plugin) -> None:
         plugin,
         consensus_actions.classify_consensus,
         "Classify by BLAST consensus, in parallel",
-        inputs={
-            **READS,
-            "reference_taxonomy": Field(
-                FeatureData[Taxonomy], "Labels of the reference sequences."
-            ),
-        },
-        parameters={
-            **CONSENSUS_SEARCH,
-            **NO_HITS,
-            "min_consensus": Field(
-                MAJORITY,
-                "Lowest fraction of a query's hits that must agree on a name.",
-            ),
-            "unassignable_label": Field(Str, "The label of a query without a consensus."),
-            **CHUNK_SIZE,
-        },
-        outputs={
-            "classification": Field(FeatureData[Taxonomy], "Each query's label and its consensus."),
-            "search_results": SEARCH_RESULTS,
-        },
+        inputs={**READS, "reference_taxonomy": LABELS},
+        parameters={**CONSENSUS_SEARCH, **CONSENSUS, **CHUNK_SIZE, "num_threads": THREADS},
+        outputs=CLASSIFIED,
         citations=("camacho2009",),
         examples=(examples.classify_by_consensus,),
     )
@@ -284,14 +284,18 @@ def _register_consensus(plugin: Plugin) -> None:
         consensus_actions._search_reads,
         "Search step of classify-consensus",
         inputs=READS,
-        parameters={**CONSENSUS_SEARCH, "versions": VERSIONS},
+        parameters={**CONSENSUS_SEARCH, "num_threads": THREADS, "versions": VERSIONS},
         outputs={"search_results": SEARCH_RESULTS},
     )
     register_action(
         plugin,
         consensus_actions._gather_search_results,
         "Gather step of classify-consensus",
-        inputs={"parts": Field(List[FeatureData[BLAST6]], "Every task's hits.")},
-        parameters=NO_HITS,
-        outputs={"search_results": SEARCH_RESULTS},
+        inputs={
+            "parts": Field(List[FeatureData[BLAST6]], "Every task's hits."),
+            "query": QUERY,
+            "reference_taxonomy": LABELS,
+        },
+        parameters=CONSENSUS,
+        outputs=CLASSIFIED,
     )

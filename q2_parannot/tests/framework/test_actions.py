@@ -20,6 +20,7 @@ def test_inputs_come_first_and_share_no_name_with_an_output(name):
     signature = ACTIONS[name].signature
     # An input added after release must not move the parameters. No long step has such an input.
     late = {"refine_taxonomy": "table", "quantify_kos": "read_stats", "stratify_kos": "taxonomy"}
+    late["classify_consensus"] = "blastdb"
     inputs = [key for key in signature.inputs if key != late.get(name)]
     order = [key for key in signature.signature_order if key != late.get(name)]
     assert order == [*inputs, *signature.parameters]
@@ -122,6 +123,7 @@ def test_loading_the_plugin_changes_nothing_for_others():
     script = """
 import csv, locale, logging, os, signal, sys, tempfile, threading, warnings
 import numpy, pandas, pyarrow, pyarrow.parquet, scipy.cluster, q2_types.plugin_setup
+import q2_feature_classifier.plugin_setup  # whose type BLASTDB we take, if it is installed
 
 def shared_state():
     return {
