@@ -1,6 +1,6 @@
 """Install programs that only tests need: a browser and the other processor family's tools.
 
-With the argument "slurm", install Slurm instead.
+With the argument "slurm", install what the cluster tests need instead.
 """
 
 import platform
@@ -19,4 +19,5 @@ if __name__ == "__main__":
         "chromium": ["chromium"],
     }
     slurm = {f"/usr/sbin/{name}": [name, "slurm-client"] for name in ("slurmctld", "slurmd")}
+    slurm |= {"/sbin/ip": ["iproute2"], "unshare": ["util-linux"], "mount": ["mount"]}
     apt_packages.install_programs(slurm if sys.argv[1:] == ["slurm"] else usual)
