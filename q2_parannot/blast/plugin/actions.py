@@ -1,7 +1,6 @@
 """The actions. Each docstring is the help that users see."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -79,11 +78,23 @@ def search_blast(
     db_shards: int | None = None,
     threads: int = 1,
     thread_mode: str = "auto",
+    matrix: str | None = None,
+    gap_open: int | None = None,
+    gap_extend: int | None = None,
+    reward: int | None = None,
+    penalty: int | None = None,
+    max_hsps: int | None = None,
 ) -> Artifact:
     """Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The
     hits, their order and their E-values are those of one search of the whole database."""
     check_percentages(identity=min_identity, coverage=min_hsp_coverage)
-    options = SearchOptions(
+    return search_grid(
+        ctx,
+        _search_shard,
+        {"threads": threads, "thread_mode": thread_mode},
+        query=query,
+        db=db,
+        taxdump=taxdump,
         program=program,
         task=task,
         evalue=evalue,
@@ -94,15 +105,12 @@ def search_blast(
         min_hsp_coverage=min_hsp_coverage,
         strand=strand,
         genetic_code=genetic_code,
-    )
-    return search_grid(
-        ctx,
-        _search_shard,
-        {"threads": threads, "thread_mode": thread_mode},
-        query=query,
-        db=db,
-        taxdump=taxdump,
-        **asdict(options),
+        matrix=matrix,
+        gap_open=gap_open,
+        gap_extend=gap_extend,
+        reward=reward,
+        penalty=penalty,
+        max_hsps=max_hsps,
         include_taxa=include_taxa,
         exclude_taxa=exclude_taxa,
         chunk_size=chunk_size,
@@ -164,6 +172,12 @@ def _plan_blast(
     exclude_taxa: list[str] | None = None,
     chunk_size: int | None = None,
     db_shards: int | None = None,
+    matrix: str | None = None,
+    gap_open: int | None = None,
+    gap_extend: int | None = None,
+    reward: int | None = None,
+    penalty: int | None = None,
+    max_hsps: int | None = None,
 ) -> tuple[ParannotBlastPlanDirFmt, list[ParannotBlastChunkDirFmt]]:
     """Check the search, resolve its taxa, and cut it into chunks and shards."""
     options = SearchOptions(
@@ -177,6 +191,12 @@ def _plan_blast(
         min_hsp_coverage=min_hsp_coverage,
         strand=strand,
         genetic_code=genetic_code,
+        matrix=matrix,
+        gap_open=gap_open,
+        gap_extend=gap_extend,
+        reward=reward,
+        penalty=penalty,
+        max_hsps=max_hsps,
     )
     folders = NewFolders()
     plan, chunks = plan_search(

@@ -16,7 +16,7 @@ from qiime2.plugin import (
 )
 
 from q2_parannot.blast.databases.database import MOLECULES
-from q2_parannot.blast.search.options import STRANDS, TASKS
+from q2_parannot.blast.search.options import MATRICES, STRANDS, TASKS
 from q2_parannot.blast.search.shard import THREAD_MODES
 from q2_parannot.framework.registration import (
     COUNT,
@@ -53,7 +53,9 @@ SHARD = Field(WHOLE, "The shard's number, from 0.")
 
 OPTIONS = {
     "program": Field(
-        Str % Choices(*TASKS), "Unless given: the one that suits the query and the database."
+        Str % Choices(*TASKS),
+        "Unless given: the one that suits the query and the database. For two sets of nucleotides "
+        "that is blastn; tblastx compares their translations.",
     ),
     "task": Field(
         Str % Choices(*(task for tasks in TASKS.values() for task in tasks)),
@@ -61,9 +63,7 @@ OPTIONS = {
         "distant matches that 'blastn' finds.",
     ),
     "evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit. Raising it admits weaker hits."),
-    "max_targets": Field(
-        COUNT, "Most database sequences to keep for each query, with all their alignments."
-    ),
+    "max_targets": Field(COUNT, "Most database sequences to keep for each query."),
     "word_size": Field(
         Int % Range(2, None),
         "Length of the match that seeds an alignment. Longer is quicker and less sensitive.",
@@ -73,15 +73,26 @@ OPTIONS = {
         "Mask repetitive parts of queries (BLAST's -dust or -seg). Unless given: as the program "
         "does.",
     ),
-    "min_identity": Field(PERCENT, "Lowest percent identity of an alignment; blastn only."),
+    "min_identity": Field(PERCENT, "Lowest percent identity of an alignment."),
     "min_hsp_coverage": Field(
         PERCENT, "Lowest percentage of the query that an alignment must cover."
     ),
     "strand": Field(
         Str % Choices(STRANDS), "Strand of nucleotide queries to search. Unless given: both."
     ),
-    "genetic_code": Field(
-        COUNT, "NCBI's table for blastx and tblastn to translate with. Unless given: 1."
+    "genetic_code": Field(COUNT, "NCBI's table to translate nucleotides with. Unless given: 1."),
+}
+SCORING = {
+    "matrix": Field(
+        Str % Choices(MATRICES),
+        "Scores for pairs of amino acids. Unless given: the task's, which is usually BLOSUM62.",
+    ),
+    "gap_open": Field(WHOLE, "Cost of opening a gap. Only some costs go with each set of scores."),
+    "gap_extend": Field(WHOLE, "Cost of each letter of a gap."),
+    "reward": Field(COUNT, "blastn's score for a match."),
+    "penalty": Field(Int % Range(None, 0), "blastn's score for a mismatch, such as -3."),
+    "max_hsps": Field(
+        COUNT, "Most alignments to keep of a query with one database sequence. Unless given: all."
     ),
 }
 TAXA = {
@@ -167,7 +178,7 @@ def _register_search(plugin: Plugin) -> None:
         actions.search_blast,
         "Search with BLAST in parallel",
         inputs=SEARCH_INPUTS,
-        parameters={**OPTIONS, **TAXA, **GRID, **THREADING},
+        parameters={**OPTIONS, **TAXA, **GRID, **THREADING, **SCORING},
         outputs={"hits": HITS},
         citations=("camacho2009",),
         examples=(examples.search_within_a_phylum,),
@@ -203,7 +214,7 @@ def _register_steps(plugin: Plugin) -> None:
         actions._plan_blast,
         "Split step of search-blast",
         inputs=SEARCH_INPUTS,
-        parameters={**OPTIONS, **TAXA, **GRID},
+        parameters={**OPTIONS, **TAXA, **GRID, **SCORING},
         outputs={
             "plan": PLAN,
             "chunks": Field(Collection[formats.ParannotBlastChunk], "The queries of each task."),

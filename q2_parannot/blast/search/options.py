@@ -1,32 +1,47 @@
 """The options of a search, which every task of the grid shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from q2_parannot.errors import InputError
 
-# By whether the query and the database are nucleotide.
+# By whether the query and the database are nucleotide. The first is chosen unless one is named.
 PROGRAMS = {
-    (True, True): "blastn",
-    (False, False): "blastp",
-    (True, False): "blastx",
-    (False, True): "tblastn",
+    (True, True): ("blastn", "tblastx"),
+    (False, False): ("blastp",),
+    (True, False): ("blastx",),
+    (False, True): ("tblastn",),
 }
-TASKS = {
+TASKS: dict[str, tuple[str, ...]] = {
     "blastn": ("megablast", "dc-megablast", "blastn", "blastn-short", "rmblastn"),
     "blastp": ("blastp", "blastp-fast", "blastp-short"),
     "blastx": ("blastx", "blastx-fast"),
     "tblastn": ("tblastn", "tblastn-fast"),
+    "tblastx": (),
 }
 STRANDS = ("both", "plus", "minus")
+MATRICES = (*(f"BLOSUM{n}" for n in (45, 50, 62, 80, 90)), *(f"PAM{n}" for n in (30, 70, 250)))
 _SPARE_SUBJECTS = 500
+_GAPPED = ("blastn", "blastp", "blastx", "tblastn")
+# The options that only some programs have.
+_PROGRAMS_WITH = {
+    "task": _GAPPED,
+    "strand": ("blastn", "blastx", "tblastx"),
+    "genetic_code": ("blastx", "tblastn", "tblastx"),
+    "matrix": ("blastp", "blastx", "tblastn", "tblastx"),
+    "gap_open": _GAPPED,
+    "gap_extend": _GAPPED,
+    "reward": ("blastn",),
+    "penalty": ("blastn",),
+}
 
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """The options of a search. One that is None is left to BLAST."""
+    """The options of a search. One that is None is left to the program."""
 
     program: str | None = None
-    task: str | None = None
+    task: str | None = None  # for DIAMOND, its sensitivity
     evalue: float = 10.0
     max_targets: int = 500
     word_size: int | None = None
@@ -35,44 +50,62 @@ class SearchOptions:
     min_hsp_coverage: float | None = None
     strand: str | None = None
     genetic_code: int | None = None
+    matrix: str | None = None
+    gap_open: int | None = None
+    gap_extend: int | None = None
+    reward: int | None = None
+    penalty: int | None = None
+    max_hsps: int | None = None
 
-    def settled(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
-        """Return a copy with the program and task named, refusing options that do not suit them."""
-        program = PROGRAMS[nucleotide_query, nucleotide_database]
-        if self.program not in (None, program):
+    @property
+    def translates_query(self) -> bool:
+        return self.program in ("blastx", "tblastx")
+
+    @property
+    def own_min_identity(self) -> float | None:
+        """The lowest identity, if BLAST leaves it to us: only blastn has such a filter."""
+        return None if self.program == "blastn" else self.min_identity
+
+    def for_molecules(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
+        """Return a copy with the program named, refusing options that do not suit it."""
+        programs = PROGRAMS[nucleotide_query, nucleotide_database]
+        if self.program not in (None, *programs):
             query = "nucleotide" if nucleotide_query else "protein"
             database = "nucleotide" if nucleotide_database else "protein"
             raise InputError(
-                f"{query.title()} queries and a {database} database need {program}, not "
-                f"{self.program}. Leave the program out, and the right one is chosen."
+                f"{query.title()} queries and a {database} database need {' or '.join(programs)}, "
+                f"not {self.program}. Leave the program out, and the right one is chosen."
             )
-        if self.task not in (None, *TASKS[program]):
-            raise InputError(
-                f"The tasks of {program} are {', '.join(TASKS[program])}. Choose one of those "
-                f"instead of {self.task}."
-            )
+        program = self.program or programs[0]
         if self.evalue <= 0:
             raise InputError("The E-value limit must be above 0.")
-        for name, programs in {
-            "min_identity": ["blastn"],
-            "strand": ["blastn", "blastx"],
-            "genetic_code": ["blastx", "tblastn"],
-        }.items():
-            if getattr(self, name) is not None and program not in programs:
+        for name, having in _PROGRAMS_WITH.items():
+            if getattr(self, name) is not None and program not in having:
                 raise InputError(
-                    f"{name} applies to {' and '.join(programs)}, not to {program}. Leave it out."
+                    f"{name} applies to {', '.join(having)}, not to {program}. Leave it out."
                 )
-        return replace(self, program=program, task=self.task or TASKS[program][0])
+        return replace(self, program=program)
+
+    def settled(self, nucleotide_query: bool, nucleotide_database: bool) -> "SearchOptions":
+        """Return a copy with BLAST's program and task named, refusing options that do not suit."""
+        options = self.for_molecules(nucleotide_query, nucleotide_database)
+        tasks = TASKS[str(options.program)]
+        if self.task not in (None, *tasks):
+            raise InputError(
+                f"The tasks of {options.program} are {', '.join(tasks)}. Choose one of those "
+                f"instead of {self.task}."
+            )
+        return replace(options, task=self.task or next(iter(tasks), None))
 
     def search_depth(self, shard_count: int) -> int:
         """Work out how many subjects to ask each shard for.
 
         One more than is kept shows whether a tie was cut. blastn also applies its limit before
         final scoring, where a tight one can lose the best hit, so its shards share a wider one. The
-        other programs keep 1,050 there anyway, but they filter by coverage only after the limit,
-        so they need subjects to spare for that.
+        other programs keep 1,050 there anyway, but their hits are filtered by coverage or
+        identity only after the limit, so they need subjects to spare for that.
         """
-        if self.min_hsp_coverage and self.program != "blastn":
+        if (self.min_hsp_coverage or self.min_identity) and self.program != "blastn":
             return self.max_targets + _SPARE_SUBJECTS
         wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
         return max(self.max_targets + 1, wide)
@@ -88,13 +121,21 @@ class SearchOptions:
             "-max_target_seqs": self.search_depth(shard_count),
             "-word_size": self.word_size,
             "-dust" if self.program == "blastn" else "-seg": masking,
-            "-perc_identity": self.min_identity,
+            "-perc_identity": self.min_identity if self.program == "blastn" else None,
             "-qcov_hsp_perc": self.min_hsp_coverage,
             "-strand": self.strand,
-            "-query_gencode" if self.program == "blastx" else "-db_gencode": self.genetic_code,
+            "-query_gencode": self.genetic_code if self.translates_query else None,
+            "-db_gencode": None if self.program == "blastx" else self.genetic_code,
+            "-matrix": self.matrix,
+            "-gapopen": self.gap_open,
+            "-gapextend": self.gap_extend,
+            "-reward": self.reward,
+            "-penalty": self.penalty,
+            "-max_hsps": self.max_hsps,
         }
-        command: list[object] = [self.program]
-        for flag, value in flags.items():
-            if value is not None:
-                command += [flag, value]
-        return command
+        return [self.program, *given_flags(flags)]
+
+
+def given_flags(flags: Mapping[str, object]) -> list[object]:
+    """List each flag that has a value, followed by that value."""
+    return [word for flag, value in flags.items() if value is not None for word in (flag, value)]

@@ -22,6 +22,7 @@ from q2_parannot.files.tables import batched, mapped, write_mappable
 from .options import SearchOptions
 from .restriction import Restriction, resolve_restriction
 
+BLAST, DIAMOND = "BLAST+", "DIAMOND"
 QUERIES_SCHEMA = pa.schema({"qseqid": pa.string(), "qlen": pa.int64()})
 _QUERIES_FILE = "queries.arrow"
 _TAXIDS_FILE = "taxids.npy"
@@ -38,10 +39,12 @@ class SearchFacts(Facts):
     """What was searched, and how."""
 
     options: SearchOptions
-    blast: str  # its version
+    blast: str  # the aligner's version
     searched: Size
     restriction: Restriction | None
     taxdump_sha256: str | None
+    aligner: str = BLAST
+    block_size: float | None = None  # DIAMOND's, if it was given
 
 
 class PlanFacts(Facts):
