@@ -19,6 +19,8 @@ def write_inputs(folder: Path) -> None:
         "taxdump": [blast.write_example_taxdump],
         "references": [blast.write_example_references, blast.write_example_taxids],
         "asvs": [blast.write_example_queries, blast.write_example_taxonomy],
+        "known": [blast.write_example_proteins],
+        "transcripts": [blast.write_example_transcripts],
         "markers": [profiling.write_example_markers, profiling.write_example_genes],
         "reads": [profiling.write_example_reads],
         "catalogue": [functions.write_example_genes, functions.write_example_reads],

@@ -1,13 +1,15 @@
 """Running the programs of BLAST+."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from q2_parannot.errors import ProgramError
-from q2_parannot.running.programs import run_program
+from q2_parannot.running.programs import program_output, run_program
 
 OLDEST_VERSION = (2, 12)
+_PACKAGE = "BLAST+ (ncbi-blast+ on Debian, blast in conda)"
 _OFFLINE = {
     "BLAST_USAGE_REPORT": "false",
     "NCBI_CONFIG__BLAST__DATA_LOADERS": "blastdb",  # or an unknown ID is looked up at NCBI
@@ -20,8 +22,13 @@ _OFFLINE = {
 
 def run_blast(*command: object, cwd: Path, **environment: str) -> str:
     """Run a program of BLAST+ with its use of the network turned off, and return its output."""
-    package = "BLAST+ (ncbi-blast+ on Debian, blast in conda)"
-    return run_program(command, package=package, cwd=cwd, environment=_OFFLINE | environment)
+    return run_program(command, package=_PACKAGE, cwd=cwd, environment=_OFFLINE | environment)
+
+
+def blast_lines(*command: object, cwd: Path) -> Iterator[str]:
+    """Run a program as `run_blast` does, and stream the lines of its output."""
+    with program_output(command, package=_PACKAGE, cwd=cwd, environment=_OFFLINE) as output:
+        yield from (line.decode(errors="backslashreplace").rstrip("\n") for line in output)
 
 
 @cache

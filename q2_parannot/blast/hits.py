@@ -17,7 +17,7 @@ from q2_parannot.files.tables import batched, row_groups, rows_of, write_parquet
 from .databases.database import DatabaseIdentity
 from .search.coverage import with_coverage
 from .search.options import SearchOptions
-from .search.plan import SearchFacts
+from .search.plan import DIAMOND, SearchFacts
 from .search.table import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
@@ -113,7 +113,7 @@ def write_tabular(hits: BlastHits, path: Path) -> None:
         for row in hits.rows([*STANDARD, *_NAMING]):
             standard, naming = row[: len(STANDARD)], row[len(STANDARD) :]
             names = (name.replace("\t", " ") if name else "N/A" for name in naming)
-            file.write("\t".join([*_standard_fields(standard), *names]) + "\n")
+            file.write("\t".join([*_standard_fields(standard, hits), *names]) + "\n")
 
 
 def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
@@ -123,7 +123,7 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
     """
     with path.open("w", encoding="utf-8") as file:
         for row in hits.rows(STANDARD):
-            qseqid, sseqid, *numbers = _standard_fields(row)
+            qseqid, sseqid, *numbers = _standard_fields(row, hits)
             if sseqid == "*":
                 raise _unwritable(sseqid, "the mark of a query without hits")
             file.write("\t".join([_blast6_id(qseqid), _blast6_id(sseqid), *numbers]) + "\n")
@@ -152,17 +152,16 @@ def no_hit_line(qseqid: str) -> str:
     return "\t".join([qseqid, "*", *["0"] * 10]) + "\n"
 
 
-def _standard_fields(row: tuple) -> list[str]:
-    """Format the twelve standard columns of a row as BLAST prints them."""
+def _standard_fields(row: tuple, hits: BlastHits) -> list[str]:
+    """Format the twelve standard columns of a row as the aligner of the `hits` prints them."""
     qseqid, sseqid, pident, *counts, evalue, bitscore = row
-    return [
-        qseqid,
-        sseqid,
-        f"{pident:.3f}",
-        *map(str, counts),
-        _evalue_text(evalue),
-        _bitscore_text(bitscore),
-    ]
+    if hits.facts.search.aligner == DIAMOND:
+        identity, bits = (f"{n:.0f}" if n >= 100 else f"{n:.1f}" for n in (pident, bitscore))
+        significance = f"{evalue:.2e}" if evalue else "0.0"
+    else:
+        identity, bits = f"{pident:.3f}", _bitscore_text(bitscore)
+        significance = _evalue_text(evalue)
+    return [qseqid, sseqid, identity, *map(str, counts), significance, bits]
 
 
 def _evalue_text(evalue: float) -> str:

@@ -1,18 +1,19 @@
 """The summary page of a BLAST search."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from q2_parannot.files.tables import headed_rows, row_groups, rows_of
+from q2_parannot.files.tables import headed_rows, rows_of
 from q2_parannot.report import charts, given, write_report
 from q2_parannot.report.downloads import write_download
 
-from .hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits
+from .best_hits import best_hits
+from .hits import HITS_SCHEMA, QUERIES_FILE, BlastHits
+from .search.plan import DIAMOND, SearchFacts
 from .search.restriction import Restriction
 
 DOWNLOADS = {
@@ -26,7 +27,9 @@ _MOST_ROWS = 10_000
 
 def write_summary(hits: BlastHits, folder: Path) -> None:
     """Write the report on a search into `folder`: index.html, with its downloads."""
-    best = pa.concat_tables([HITS_SCHEMA.empty_table().select(_COLUMNS), *_best_hits(hits)])
+    best = pa.concat_tables(
+        [HITS_SCHEMA.empty_table().select(_COLUMNS), *best_hits(hits, _COLUMNS)]
+    )
     write_download(folder / "best-hits.tsv", [_COLUMNS, *rows_of(best)])
     write_download(folder / "queries.tsv", headed_rows(hits.folder / QUERIES_FILE))
     by_taxon = best["ssciname"].null_count < len(best)
@@ -34,7 +37,7 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
     write_report(
         folder,
         "blast/summary.html",
-        title="BLAST search",
+        title=f"{facts.search.aligner.rstrip('+')} search",
         facts=facts,
         cautions=facts.search.restriction.warnings() if facts.search.restriction else [],
         matched=len(best),
@@ -43,31 +46,39 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
         median_identity=np.median(best["pident"]) if len(best) else None,
         by_taxon=by_taxon,
         rows=list(map(_cells, rows_of(best[:_MOST_ROWS]))),
+        limits=_limits(facts.search.restriction) if facts.search.restriction else [],
         downloads=DOWNLOADS,
         settings={
-            "Options": given(asdict(facts.search.options)),
-            "Taxa": _taxa(facts.search.restriction),
+            "Options": given(_options(facts.search)),
             "Searched": f"{facts.search.searched.sequences:,} sequences",
-            "BLAST+": facts.search.blast,
+            facts.search.aligner: facts.search.blast,
             "Database SHA-256": facts.database.sha256,
         },
     )
 
 
-def _taxa(restriction: Restriction | None) -> str:
-    if restriction is None:
-        return "all"
-    kinds = {"Within": restriction.include, "Without": restriction.exclude}
-    return " ".join(f"{kind} {'; '.join(map(str, taxa))}." for kind, taxa in kinds.items() if taxa)
+def _options(search: SearchFacts) -> dict[str, object]:
+    """Name the options as the action's parameters do."""
+    options = asdict(search.options)
+    if search.aligner == DIAMOND:
+        options |= {"task": None, "sensitivity": options["task"], "block_size": search.block_size}
+    return options
 
 
-def _best_hits(hits: BlastHits) -> Iterator[pa.Table]:
-    """Yield tables of each query's first row, which is its best."""
-    last = None
-    for table in row_groups(hits.folder / HITS_FILE, _COLUMNS):
-        queries = table["qseqid"].to_numpy()
-        yield table.filter(queries != np.concatenate([[last], queries[:-1]]))
-        last = queries[-1]
+def _limits(restriction: Restriction) -> list[list[str]]:
+    """Make a row for each taxon and list that limited the search."""
+    taxa = {"Included": restriction.include, "Excluded": restriction.exclude}
+    return [
+        *(
+            [kind, taxon.name, str(taxon.taxid), f"{taxon.sequences:,}"]
+            for kind in taxa
+            for taxon in taxa[kind]
+        ),
+        *(
+            [f"{kind.title()}d", "A list of accessions", "", str(match)]
+            for kind, match in restriction.lists.items()
+        ),
+    ]
 
 
 def _charts(best: pa.Table, by_taxon: bool) -> dict[str, charts.Chart]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -54,6 +55,13 @@ def write_mappable(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) ->
 def mapped(path: Path) -> pa.Table:
     """Map an Arrow file into memory. It opens at once, and the workers on a node share it."""
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+
+
+def scattered_rows(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    """Take a few rows of a big table. Arrow's own `take` would first copy all of it."""
+    distinct, places = np.unique(rows, return_inverse=True)
+    columns = [[column[row].as_py() for row in distinct.tolist()] for column in table.columns]
+    return pa.table(columns, schema=table.schema).take(places)
 
 
 def headed_rows(parquet: Path) -> Iterator[Sequence]:

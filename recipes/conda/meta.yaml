@@ -22,6 +22,7 @@ requirements:
   run:
     - blast >=2.12
     - bowtie2
+    - diamond >=2.1
     - minimap2 >=2.24
     - mmseqs2
     - filelock >=3.13

@@ -7,6 +7,7 @@ dependencies:
   - rachis-moshpit
   - blast >=2.12
   - bowtie2
+  - diamond >=2.1
   - minimap2 >=2.24
   - mmseqs2
   - c-compiler

@@ -36,6 +36,7 @@ FRAMEWORK_2024_5 = {"qiime": "f97ff81f9cb88a7b1aad5c7f25576b7d910c885c78431102b0
 PROGRAMS = {
     "blastn": ["ncbi-blast+"],
     "bowtie2": ["bowtie2"],
+    "diamond": ["diamond-aligner"],
     "minimap2": ["minimap2"],
     "mmseqs": ["mmseqs2"],
     "samtools": ["samtools"],

@@ -1,8 +1,7 @@
 """Alias files, which show BLAST part of a database without copying any of it."""
 
 import re
-from collections.abc import Iterator, Mapping
-from math import ceil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,17 +34,15 @@ def write_alias(
     folder: Path,
     layout: Layout,
     taxids: np.ndarray | None = None,
-    settings: Mapping[str, int] = {},
-    records: np.ndarray | None = None,
+    settings: Mapping[str, object] = {},
+    members: Sequence[Path] = (),
 ) -> None:
     """Write an alias by which programs run in `folder` can open the database as ALIAS.
 
     With `taxids`, it shows only the records of exactly those taxa. Each of `settings` becomes a
-    line of the alias file. With `records`, which are ascending numbers in a database that is not
-    `is_filtered`, it shows only those.
+    line of the alias file. It lists `members`, or else the whole database.
     """
-    members = [layout.prefix] if records is None else _masked_volumes(folder, layout, records)
-    listed_members = " ".join(f'"{member}"' for member in members)
+    listed_members = " ".join(f'"{member}"' for member in members or [layout.prefix])
     lines = [f"DBLIST {listed_members}", *(f"{key} {value}" for key, value in settings.items())]
     lists = dict(layout.list_filters)
     if taxids is not None:
@@ -61,26 +58,33 @@ def write_alias(
     layout.file(folder / ALIAS, "al").write_text("\n".join(lines) + "\n", errors="surrogateescape")
 
 
-def _masked_volumes(folder: Path, layout: Layout, records: np.ndarray) -> list[Path]:
-    """Write an alias for each volume that has some of the records, and return their names.
+def write_masked_alias(
+    folder: Path,
+    layout: Layout,
+    marks: Iterable[tuple[Path, np.ndarray]],
+    taxids: np.ndarray | None = None,
+    settings: Mapping[str, int] = {},
+) -> bool:
+    """Write an alias of just the marked records of some volumes, and say whether there are any.
 
-    One mask over several volumes would silently lose hits.
+    The database must not be `is_filtered`. Each volume gets an alias of its own, as one mask over
+    several would silently lose hits.
     """
-    names = []
-    for prefix, volume, first in layout.numbered_volumes():
-        own = records[slice(*np.searchsorted(records, [first, first + volume.sequences]))] - first
-        if not len(own):
+    names: list[Path] = []
+    for prefix, own in marks:
+        if not own.any():
             continue
+        names.append(name := Path(f"{ALIAS}-{len(names)}"))
         # A mask is the last record's number, and then a bit for each, padded to 32.
-        bits = np.zeros(32 * ceil(volume.sequences / 32), bool)
-        bits[own] = True
-        names.append(name := Path(f"{ALIAS}-{first}"))
-        last = (volume.sequences - 1).to_bytes(4, "big")
-        (folder / f"{name}.mask").write_bytes(last + np.packbits(bits).tobytes())
+        bits = np.packbits(own).tobytes()
+        last = (len(own) - 1).to_bytes(4, "big")
+        (folder / f"{name}.mask").write_bytes(last + bits + bytes(-len(bits) % 4))
         layout.file(folder / name, "al").write_text(
             f'DBLIST "{prefix}"\nOIDLIST {name}.mask\n', errors="surrogateescape"
         )
-    return names
+    if names:
+        write_alias(folder, layout, taxids, settings, names)
+    return bool(names)
 
 
 def measure(folder: Path, layout: Layout, taxids: np.ndarray | None = None) -> Size:
@@ -114,6 +118,10 @@ def subject_ids(folder: Path, layout: Layout) -> Iterator[str]:
         yield accession if was_parsed else title[0]
 
 
+def blastdbcmd_options(nucleotide: bool, *options: str) -> list[str]:
+    """Build the command by which blastdbcmd reads the alias."""
+    return ["blastdbcmd", "-db", ALIAS, "-dbtype", "nucl" if nucleotide else "prot", *options]
+
+
 def _blastdbcmd(folder: Path, layout: Layout, *options: str) -> str:
-    molecule = "nucl" if layout.nucleotide else "prot"
-    return run_blast("blastdbcmd", "-db", ALIAS, "-dbtype", molecule, *options, cwd=folder)
+    return run_blast(*blastdbcmd_options(layout.nucleotide, *options), cwd=folder)

@@ -94,6 +94,11 @@ class BlastDatabase(StoredFolder[DatabaseFacts]):
         return layout
 
 
+def subject_row(name: str) -> int:
+    """Find a built database's record in its `subjects`, from BLAST's name for it."""
+    return int(name.split("-")[1])
+
+
 def link_database(path: Path, folder: Path, molecule: str | None = None) -> BlastDatabase:
     """Record in `folder` where an existing database lies, and its fingerprint. Nothing is copied.
 

@@ -10,6 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import numpy as np
+
 from q2_parannot.errors import InputError, first_few
 from q2_parannot.files.text import read_lines
 
@@ -42,6 +44,12 @@ class Layout:
     files: set[Path] = field(default_factory=set)
     list_filters: dict[str, Path] = field(default_factory=dict)
     is_filtered: bool = False  # an alias hides some of the volumes' records
+    maskable: bool = True  # it is whole builds, and an alias can name each volume by itself
+
+    @property
+    def indexes_ids(self) -> bool:
+        lookups = {volume.lookup for volume in self.volumes.values()}
+        return all(path and self.file(path.with_suffix(""), "os").is_file() for path in lookups)
 
     @property
     def indexes_taxids(self) -> bool:
@@ -60,6 +68,16 @@ class Layout:
     def file(self, prefix: Path, ending: str) -> Path:
         """Name one of this molecule's files: the ending "in" gives `prefix`.nin or .pin."""
         return Path(f"{prefix}.{'n' if self.nucleotide else 'p'}{ending}")
+
+    def offsets(self, prefix: Path) -> np.ndarray:
+        """Read where a volume's headers, its sequences and, for nucleotides, their codes begin.
+
+        Each of these rows has a number for each record, and one more.
+        """
+        volume, rows = self.volumes[prefix], 3 if self.nucleotide else 2
+        count = rows * (volume.sequences + 1)
+        tables = np.fromfile(self.file(prefix, "in"), ">u4", count, offset=volume.tables_at)
+        return tables.reshape(rows, -1).astype(np.int64)
 
     def require(self, path: Path, size: int = 1) -> Path:
         """Add a file to `files` and return it, refusing one missing or under `size` bytes."""
@@ -80,6 +98,7 @@ def read_layout(prefix: Path, nucleotide: bool) -> Layout:
     _add(layout, prefix, ())
     for name, volumes in _builds(layout).items():
         _check_build(layout, name, volumes)
+    layout.maskable &= not layout.is_filtered
     return layout
 
 
@@ -118,10 +137,10 @@ def _add(layout: Layout, prefix: Path, aliases_above: tuple[Path, ...]) -> None:
     members = re.findall(r'"([^"]+)"|(\S+)', settings.get("DBLIST", ""))
     if not members:
         raise _incomplete(alias, "lists no volumes")
-    for quoted, bare in members:
-        _add(
-            layout, Path(os.path.normpath(alias.parent / (quoted or bare))), (*aliases_above, alias)
-        )
+    paths = [Path(os.path.normpath(alias.parent / (quoted or bare))) for quoted, bare in members]
+    layout.maskable &= prefix not in paths or len(paths) == 1
+    for path in paths:
+        _add(layout, path, (*aliases_above, alias))
 
 
 def _read_volume(layout: Layout, prefix: Path) -> Volume:
@@ -200,6 +219,7 @@ def _check_build(layout: Layout, name: Path, volumes: dict[Path, Volume]) -> Non
     found = sum(volume.sequences for volume in volumes.values())
     # Under another name, an alias may list just some of the volumes.
     is_whole = name in volumes or layout.file(name, "al") in layout.files
+    layout.maskable &= found == built
     if found > built or (is_whole and found < built):
         raise _mixed(
             f"{table} is for {built:,} sequences, and there are {found:,} in "

@@ -46,11 +46,7 @@ def read_packed(
         at, stop = max(0, first - before), min(volume.sequences, end - before)
         if at >= stop:
             continue
-        # The index has three tables: of headers, of bases and of codes.
-        tables = np.fromfile(
-            layout.file(prefix, "in"), ">u4", 3 * (volume.sequences + 1), offset=volume.tables_at
-        )
-        _, starts, code_starts = tables.reshape(3, -1).astype(np.int64)
+        _, starts, code_starts = layout.offsets(prefix)
         while at < stop:
             fitting = int(np.searchsorted(starts, starts[at] + most_bytes))
             until, origin = min(stop, at + most_records, fitting), starts[at]

@@ -14,7 +14,7 @@ from q2_parannot.blast.databases.database import link_database
 from q2_parannot.blast.hits import write_blast6
 from q2_parannot.blast.search.merge import gather_hits
 from q2_parannot.blast.search.options import SearchOptions
-from q2_parannot.blast.search.plan import plan_search
+from q2_parannot.blast.search.plan import QueryChunk, SearchPlan, plan_search
 from q2_parannot.blast.search.shard import search_shard
 from q2_parannot.blast.summary import write_summary
 from q2_parannot.blast.taxa import folder as taxdump_folder
@@ -84,9 +84,11 @@ def search_blast(
     reward: int | None = None,
     penalty: int | None = None,
     max_hsps: int | None = None,
+    include_accessions: qiime2.Metadata | None = None,
+    exclude_accessions: qiime2.Metadata | None = None,
 ) -> Artifact:
-    """Run BLAST as a grid of query chunks by database shards, optionally within some taxa. The
-    hits, their order and their E-values are those of one search of the whole database."""
+    """Run BLAST as a grid of query chunks by database shards, optionally within some taxa or
+    accessions. The hits, their order and their E-values are those of one undivided search."""
     check_percentages(identity=min_identity, coverage=min_hsp_coverage)
     return search_grid(
         ctx,
@@ -113,6 +115,8 @@ def search_blast(
         max_hsps=max_hsps,
         include_taxa=include_taxa,
         exclude_taxa=exclude_taxa,
+        include_accessions=include_accessions,
+        exclude_accessions=exclude_accessions,
         chunk_size=chunk_size,
         db_shards=db_shards,
     )
@@ -124,7 +128,7 @@ def search_grid(
     """Plan a search, run `worker` with `settings` on each chunk and shard, and merge the hits."""
     plan, chunks = action(ctx, _plan_blast)(**planning)
     planned = plan.view(ParannotBlastPlanDirFmt).read()
-    recorded = versions("BLAST+", planned.facts.search.blast, planned.facts.database.sha256)
+    recorded = recorded_versions(planned)
     shared = {"plan": plan, "db": planning["db"], **settings, "versions": recorded}
     shards = range(len(planned.shards))
     # Shard by shard, so that tasks which run together read the same part of the database.
@@ -135,6 +139,21 @@ def search_grid(
         parts=scatter(ctx, worker, tasks), plan=plan, db=planning["db"], taxdump=planning["taxdump"]
     )
     return hits
+
+
+def recorded_versions(plan: SearchPlan) -> str:
+    """Word the aligner's version and the database's checksum, for each task's provenance."""
+    search = plan.facts.search
+    return versions(search.aligner, search.blast, plan.facts.database.sha256)
+
+
+def claimed(
+    folders: NewFolders, plan: SearchPlan, chunks: list[QueryChunk]
+) -> tuple[ParannotBlastPlanDirFmt, list[ParannotBlastChunkDirFmt]]:
+    """Wrap a plan and its chunks, which are in `folders`, as the outputs of a split step."""
+    return folders.claim(ParannotBlastPlanDirFmt, plan), [
+        folders.claim(ParannotBlastChunkDirFmt, chunk) for chunk in chunks
+    ]
 
 
 def convert_to_blast6(hits: ParannotBlastHitsDirFmt, include_no_hits: bool = True) -> BLAST6Format:
@@ -178,6 +197,8 @@ def _plan_blast(
     reward: int | None = None,
     penalty: int | None = None,
     max_hsps: int | None = None,
+    include_accessions: qiime2.Metadata | None = None,
+    exclude_accessions: qiime2.Metadata | None = None,
 ) -> tuple[ParannotBlastPlanDirFmt, list[ParannotBlastChunkDirFmt]]:
     """Check the search, resolve its taxa, and cut it into chunks and shards."""
     options = SearchOptions(
@@ -207,12 +228,12 @@ def _plan_blast(
         taxdump=taxdump.read() if taxdump else None,
         include=include_taxa or (),
         exclude=exclude_taxa or (),
+        include_accessions=include_accessions.ids if include_accessions else (),
+        exclude_accessions=exclude_accessions.ids if exclude_accessions else (),
         chunk_size=chunk_size,
         shard_count=db_shards,
     )
-    return folders.claim(ParannotBlastPlanDirFmt, plan), [
-        folders.claim(ParannotBlastChunkDirFmt, chunk) for chunk in chunks
-    ]
+    return claimed(folders, plan, chunks)
 
 
 def _search_shard(

@@ -20,11 +20,21 @@ def taxdump(use: Any) -> Any:
 
 
 def database(use: Any) -> Any:
+    references = sequences(use, "references", example_data.write_example_references)
+    return _built(use, references, example_data.REFERENCE_TAXIDS)
+
+
+def protein_database(use: Any) -> Any:
+    write = example_data.write_example_proteins
+    proteins = imported("FeatureData[ProteinSequence]", "ProteinFASTAFormat", write)
+    return _built(use, use.init_artifact("proteins", proteins), example_data.PROTEIN_TAXIDS)
+
+
+def _built(use: Any, references: Any, taxid_of: dict[str, int]) -> Any:
     def taxids() -> Metadata:
-        return Metadata(pd.DataFrame({"taxid": example_data.REFERENCE_TAXIDS}).rename_axis("id"))
+        return Metadata(pd.DataFrame({"taxid": taxid_of}).rename_axis("id"))
 
     column = use.get_metadata_column("taxid_column", "taxid", use.init_metadata("taxids", taxids))
-    references = sequences(use, "references", example_data.write_example_references)
     return run(use, "make_blast_db", ["db"], sequences=references, taxids=column)[0]
 
 
@@ -39,6 +49,30 @@ def search_within_a_phylum(use: Any) -> None:
     [blast6] = run(use, "convert_to_blast6", ["search_results"], hits=hits)
     blast6.assert_has_line_matching("blast6.tsv", r"asv2\tref1\t.*")
     run(use, "summarize_blast", ["visualization"], hits=hits)
+
+
+def search_a_phylum_with_diamond(use: Any) -> None:
+    inputs = {"db": protein_database(use), "taxdump": taxdump(use)}
+    [db] = run(use, "make_diamond_db", ["diamond_db"], **inputs, include_taxa=["Bacillota"])
+    db.assert_has_line_matching("manifest.json", r' +"sequences": 3,')
+    query = sequences(use, "transcripts", example_data.write_example_transcripts)
+    [hits] = run(use, "search_diamond", ["hits"], query=query, db=db)
+    hits.assert_has_line_matching("manifest.json", r' +"queries_without_hits": 1,')
+
+
+def convert_a_blastdb(use: Any) -> None:
+    write = example_data.write_example_blastdb
+    blastdb = use.init_artifact("blastdb", imported("BLASTDB", "BLASTDBDirFmtV5", write))
+    [db] = run(use, "convert_blast_db", ["db"], blastdb=blastdb)
+    db.assert_has_line_matching("manifest.json", r' +"sequences": 2,')
+
+
+def convert_a_taxonomy(use: Any) -> None:
+    write = example_data.write_example_ncbi_taxonomy
+    factory = imported("ReferenceDB[NCBITaxonomy]", "NCBITaxonomyDirFmt", write)
+    taxonomy = use.init_artifact("taxonomy", factory)
+    [converted] = run(use, "convert_ncbi_taxonomy", ["taxdump"], taxonomy=taxonomy)
+    converted.assert_has_line_matching("manifest.json", rf' +"taxa": {len(example_data.TAXA)},')
 
 
 def download_the_taxonomy(use: Any) -> None:

@@ -3,14 +3,16 @@
 from qiime2.plugin import SemanticType, ValidationError, model
 
 from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.diamond.database import DiamondDatabase
 from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.plan import QueryChunk, SearchPlan
 from q2_parannot.blast.search.shard import ShardHits
 from q2_parannot.blast.taxa.taxdump import Taxdump
-from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.framework.formats import Folder, ParannotTSV, StoredFormat
 
 TaxdumpDB = SemanticType("TaxdumpDB")
 ParannotBlastDB = SemanticType("ParannotBlastDB")
+ParannotDiamondDB = SemanticType("ParannotDiamondDB")
 ParannotBlastHits = SemanticType("ParannotBlastHits")
 ParannotBlastPlan = SemanticType("ParannotBlastPlan")
 ParannotBlastChunk = SemanticType("ParannotBlastChunk")
@@ -29,8 +31,14 @@ class ParannotBlastDBDirFmt(StoredFormat[BlastDatabase]):
     STORED = BlastDatabase
 
 
+class ParannotDiamondDBDirFmt(StoredFormat[DiamondDatabase]):
+    """A DIAMOND database, with its proteins' IDs, titles and taxa."""
+
+    STORED = DiamondDatabase
+
+
 class ParannotBlastHitsDirFmt(StoredFormat[BlastHits]):
-    """BLAST's alignments, and the outcome of every query."""
+    """BLAST's or DIAMOND's alignments, and the outcome of every query."""
 
     STORED = BlastHits
 
@@ -66,12 +74,17 @@ class ParannotBlastTabular(model.TextFileFormat):
                 raise ValidationError("The first line does not have 15 fields.")
 
 
+class ParannotBestHits(ParannotTSV):
+    """A row for each query, with its best alignment if it has one."""
+
+
 STORED_TYPES = {
     TaxdumpDB: TaxdumpDBDirFmt,
     ParannotBlastDB: ParannotBlastDBDirFmt,
+    ParannotDiamondDB: ParannotDiamondDBDirFmt,
     ParannotBlastHits: ParannotBlastHitsDirFmt,
     ParannotBlastPlan: ParannotBlastPlanDirFmt,
     ParannotBlastChunk: ParannotBlastChunkDirFmt,
     ParannotBlastShardHits: ParannotBlastShardHitsDirFmt,
 }
-EXCHANGE_FORMATS = (TaxdumpFolder, ParannotBlastTabular)
+EXCHANGE_FORMATS = (TaxdumpFolder, ParannotBlastTabular, ParannotBestHits)

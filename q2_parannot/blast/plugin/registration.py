@@ -1,21 +1,26 @@
 """Tells QIIME 2 about BLAST searches."""
 
 from q2_types.feature_data import BLAST6, FeatureData, ProteinSequence, Sequence
+from q2_types.reference_db import NCBITaxonomy, ReferenceDB
 from qiime2.plugin import (
     Bool,
     Categorical,
     Choices,
     Collection,
+    Float,
     Int,
     List,
+    Metadata,
     MetadataColumn,
     Numeric,
     Plugin,
     Range,
+    SemanticType,
     Str,
 )
 
 from q2_parannot.blast.databases.database import MOLECULES
+from q2_parannot.blast.diamond.search import SENSITIVITIES
 from q2_parannot.blast.search.options import MATRICES, STRANDS, TASKS
 from q2_parannot.blast.search.shard import THREAD_MODES
 from q2_parannot.framework.registration import (
@@ -30,7 +35,7 @@ from q2_parannot.framework.registration import (
     register_stored_types,
 )
 
-from . import actions, examples, formats
+from . import actions, conversions, diamond_actions, examples, formats
 from .transformers import transformer
 
 SEQUENCES = FeatureData[Sequence | ProteinSequence]
@@ -99,6 +104,14 @@ TAXA = {
     "include_taxa": Field(List[Str], "Search only within these taxa, given by name or TaxID."),
     "exclude_taxa": Field(List[Str], "Leave out these taxa, even within included ones."),
 }
+ACCESSIONS = {
+    "include_accessions": Field(
+        Metadata,
+        "Search only these sequences: a file with the word 'id' on its first line, and "
+        "then an accession on each.",
+    ),
+    "exclude_accessions": Field(Metadata, "Leave out these sequences, listed in the same way."),
+}
 GRID = {
     "chunk_size": Field(
         COUNT,
@@ -117,6 +130,40 @@ THREADING = {
         Str % Choices(THREAD_MODES), "What a task's threads divide among them (BLAST's -mt_mode)."
     ),
 }
+DIAMOND_DB = Field(formats.ParannotDiamondDB, "The proteins, from make-diamond-db.")
+DIAMOND_OPTIONS = {
+    "evalue": OPTIONS["evalue"],
+    "max_targets": OPTIONS["max_targets"],
+    "sensitivity": Field(
+        Str % Choices(SENSITIVITIES),
+        "DIAMOND's mode. Those later in the list find more distant matches, and are slower.",
+    ),
+    **{
+        name: OPTIONS[name]
+        for name in ("min_identity", "min_hsp_coverage", "strand", "genetic_code")
+    },
+    "matrix": Field(
+        Str % Choices(MATRICES), "Scores for pairs of amino acids. Unless given: BLOSUM62."
+    ),
+    "gap_open": SCORING["gap_open"],
+    "gap_extend": SCORING["gap_extend"],
+    "block_size": Field(
+        Float % Range(0.001, None),
+        "Billions of the database's letters to hold at once; a task needs about six times that "
+        "many GB. Changing it can change a few weak hits. Unless given: 2, or 0.4 in the two most "
+        "sensitive modes.",
+    ),
+    "chunk_size": Field(
+        COUNT,
+        "Most queries in one task. Each task indexes the whole database, so small ones waste time. "
+        "Unless given: about 10 million letters' worth.",
+    ),
+}
+PARTS = Field(List[formats.ParannotBlastShardHits], "Every task's hits.")
+PLAN_OUTPUTS = {
+    "plan": PLAN,
+    "chunks": Field(Collection[formats.ParannotBlastChunk], "The queries of each task."),
+}
 
 
 def register(plugin: Plugin) -> None:
@@ -126,6 +173,8 @@ def register(plugin: Plugin) -> None:
     _register_references(plugin)
     _register_search(plugin)
     _register_steps(plugin)
+    _register_conversions(plugin)
+    _register_diamond(plugin)
 
 
 def _register_references(plugin: Plugin) -> None:
@@ -178,7 +227,7 @@ def _register_search(plugin: Plugin) -> None:
         actions.search_blast,
         "Search with BLAST in parallel",
         inputs=SEARCH_INPUTS,
-        parameters={**OPTIONS, **TAXA, **GRID, **THREADING, **SCORING},
+        parameters={**OPTIONS, **TAXA, **GRID, **THREADING, **SCORING, **ACCESSIONS},
         outputs={"hits": HITS},
         citations=("camacho2009",),
         examples=(examples.search_within_a_phylum,),
@@ -186,7 +235,7 @@ def _register_search(plugin: Plugin) -> None:
     register_action(
         plugin,
         actions.summarize_blast,
-        "Summarize a BLAST search",
+        "Summarize a BLAST or DIAMOND search",
         inputs={"hits": HITS},
         parameters={},
         examples=(examples.search_within_a_phylum,),
@@ -208,17 +257,84 @@ def _register_search(plugin: Plugin) -> None:
     )
 
 
+def _register_conversions(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        conversions.convert_blast_db,
+        "Use q2-feature-classifier's BLAST database",
+        inputs={"blastdb": Field(SemanticType("BLASTDB"), "The database to convert.")},
+        parameters={},
+        outputs={"db": Field(formats.ParannotBlastDB, "The same sequences, in the same order.")},
+        examples=(examples.convert_a_blastdb,),
+    )
+    register_action(
+        plugin,
+        conversions.convert_ncbi_taxonomy,
+        "Use another plugin's NCBI taxonomy",
+        inputs={"taxonomy": Field(ReferenceDB[NCBITaxonomy], "The taxonomy to convert.")},
+        parameters={},
+        outputs={"taxdump": Field(formats.TaxdumpDB, "The same taxa.")},
+        citations=("schoch2020",),
+        examples=(examples.convert_a_taxonomy,),
+    )
+
+
+def _register_diamond(plugin: Plugin) -> None:
+    inputs = {"query": SEARCH_INPUTS["query"], "db": DIAMOND_DB}
+    register_action(
+        plugin,
+        diamond_actions.make_diamond_db,
+        "Build a DIAMOND database",
+        inputs={"db": DB, "taxdump": TAXDUMP},
+        parameters=TAXA,
+        outputs={"diamond_db": Field(formats.ParannotDiamondDB, "The database.")},
+        citations=("buchfink2021",),
+        examples=(examples.search_a_phylum_with_diamond,),
+    )
+    register_action(
+        plugin,
+        diamond_actions.search_diamond,
+        "Search with DIAMOND in parallel",
+        inputs=inputs,
+        parameters={**DIAMOND_OPTIONS, "threads": THREADS},
+        outputs={"hits": HITS},
+        citations=("buchfink2021",),
+        examples=(examples.search_a_phylum_with_diamond,),
+    )
+    register_action(
+        plugin,
+        diamond_actions._plan_diamond,
+        "Split step of search-diamond",
+        inputs=inputs,
+        parameters=DIAMOND_OPTIONS,
+        outputs=PLAN_OUTPUTS,
+    )
+    register_action(
+        plugin,
+        diamond_actions._search_diamond_chunk,
+        "Search step of search-diamond",
+        inputs={**TASK_INPUTS, "db": DIAMOND_DB},
+        parameters={"threads": THREADS, "versions": VERSIONS},
+        outputs=TASK_OUTPUTS,
+    )
+    register_action(
+        plugin,
+        diamond_actions._gather_diamond_hits,
+        "Gather step of search-diamond",
+        inputs={"parts": PARTS, "plan": PLAN, "db": DIAMOND_DB},
+        parameters={},
+        outputs={"hits": HITS},
+    )
+
+
 def _register_steps(plugin: Plugin) -> None:
     register_action(
         plugin,
         actions._plan_blast,
         "Split step of search-blast",
         inputs=SEARCH_INPUTS,
-        parameters={**OPTIONS, **TAXA, **GRID, **SCORING},
-        outputs={
-            "plan": PLAN,
-            "chunks": Field(Collection[formats.ParannotBlastChunk], "The queries of each task."),
-        },
+        parameters={**OPTIONS, **TAXA, **GRID, **SCORING, **ACCESSIONS},
+        outputs=PLAN_OUTPUTS,
     )
     register_action(
         plugin,
@@ -237,7 +353,7 @@ def _register_steps(plugin: Plugin) -> None:
         actions._gather_blast_hits,
         "Gather step of search-blast",
         inputs={
-            "parts": Field(List[formats.ParannotBlastShardHits], "Every task's hits."),
+            "parts": PARTS,
             "plan": PLAN,
             "db": DB,
             "taxdump": TAXDUMP,

@@ -6,6 +6,7 @@ import pandas as pd
 from q2_types.feature_data import DNAFASTAFormat, ProteinFASTAFormat
 from qiime2 import Metadata
 
+from q2_parannot.blast.best_hits import write_best_hits
 from q2_parannot.blast.hits import HITS_FILE, write_tabular
 from q2_parannot.blast.taxa.folder import import_taxdump
 from q2_parannot.files.fasta import SequenceFile
@@ -13,7 +14,13 @@ from q2_parannot.files.tables import write_tsv
 from q2_parannot.framework.formats import ParannotTSV, converted, location, written
 from q2_parannot.framework.registration import Transformers
 
-from .formats import ParannotBlastHitsDirFmt, ParannotBlastTabular, TaxdumpDBDirFmt, TaxdumpFolder
+from .formats import (
+    ParannotBestHits,
+    ParannotBlastHitsDirFmt,
+    ParannotBlastTabular,
+    TaxdumpDBDirFmt,
+    TaxdumpFolder,
+)
 
 transformer = Transformers()
 
@@ -47,6 +54,11 @@ def hits_to_query_metadata(hits: ParannotBlastHitsDirFmt) -> Metadata:
 @transformer
 def hits_to_tsv(hits: ParannotBlastHitsDirFmt) -> ParannotTSV:
     return written(ParannotTSV, partial(write_tsv, hits.read().folder / HITS_FILE))
+
+
+@transformer
+def hits_to_best_hits(hits: ParannotBlastHitsDirFmt) -> ParannotBestHits:
+    return written(ParannotBestHits, partial(write_best_hits, hits.read()))
 
 
 @transformer

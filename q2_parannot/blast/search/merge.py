@@ -1,19 +1,21 @@
 """Step 3: merge the shards' hits into the list that one search would have given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from q2_parannot.blast.databases.database import BlastDatabase
+from q2_parannot.blast.databases.database import BlastDatabase, subject_row
 from q2_parannot.blast.hits import HITS_FILE, HITS_SCHEMA, QUERIES_FILE, BlastHits, HitsFacts
 from q2_parannot.blast.taxa.taxdump import Taxdump
-from q2_parannot.files.tables import row_groups, write_parquet
+from q2_parannot.files.tables import row_groups, scattered_rows, write_parquet
 from q2_parannot.running.chunks import in_chunk_order
 
-from .plan import SearchPlan
+from .identity import with_identity
+from .plan import DIAMOND, SearchPlan
 from .shard import ShardHits
 from .table import SHARD_SCHEMA
 
@@ -25,29 +27,45 @@ def gather_hits(
     taxdump: Taxdump | None,
     folder: Path,
 ) -> BlastHits:
+    """Gather BLAST's tasks. Subjects get back their own IDs and, from a `taxdump`, taxa's names."""
+    return gather(parts, plan, partial(_describe, plan, database, taxdump), folder)
+
+
+def gather(
+    parts: Sequence[ShardHits],
+    plan: SearchPlan,
+    describe: Callable[[pa.Table], pa.Table],
+    folder: Path,
+) -> BlastHits:
     """Merge the hits of every task, and store each query's best `max_targets` subjects in `folder`.
 
-    Subjects get back their own IDs and, if there is a `taxdump`, the names of their taxa.
+    `describe` gives the `sseqid`, `stitle`, `staxids`, `ssciname` and `scomname` of merged rows.
 
     Raises:
-        InputError: A task is missing or repeated, or the tasks ran different releases of BLAST.
+        InputError: A task is missing or repeated, or the tasks ran different releases of a program.
     """
     versions = [plan.facts.search.blast, *(part.facts.blast for part in parts)]
     parts = in_chunk_order(parts, versions)
     queries = plan.queries.combine_chunks()
     subject_counts, ties_cut = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
+    options, is_blast = plan.options, plan.facts.search.aligner != DIAMOND
 
     def tables() -> Iterator[pa.Table]:
         for first in range(0, len(parts), len(plan.shards)):
             of_chunk = parts[first : first + len(plan.shards)]
             shards = [row_groups(part.folder / part.FILE) for part in of_chunk]
             for rows in merged(shards):
-                kept, tied = cut(rows, plan.options.max_targets)
+                if is_blast and options.own_min_identity:
+                    rows = with_identity(rows, queries["qlen"], options)
+                kept, tied = cut(rows, options.max_targets)
                 np.maximum.at(subject_counts, kept["query"].to_numpy(), kept["rank"].to_numpy())
                 ties_cut[tied] = True
-                yield _as_hits(kept, queries, database, taxdump)
+                yield _as_hits(kept, queries, describe(kept))
 
     write_parquet(folder / HITS_FILE, HITS_SCHEMA, tables())
+    if not is_blast:
+        # Asking DIAMOND for one subject more can change the others, so a full list may hide a tie.
+        ties_cut = subject_counts == options.max_targets
     outcomes = queries.append_column("subjects", [subject_counts]).append_column(
         "ties_reach_limit", [ties_cut]
     )
@@ -115,29 +133,29 @@ def cut(rows: pa.Table, limit: int) -> tuple[pa.Table, np.ndarray]:
     return rows.filter(rank <= limit), query[first_dropped[ties_last_kept]]
 
 
-def _as_hits(
-    rows: pa.Table, queries: pa.Table, database: BlastDatabase, taxdump: Taxdump | None
-) -> pa.Table:
-    """Convert merged rows to HITS_SCHEMA, filling in the names of queries, subjects and taxa."""
-    columns = dict(zip(rows.column_names, rows.columns, strict=True))
-    columns |= {name: queries[name].take(rows["query"]) for name in queries.column_names}
-    columns["sseqid"] = rows["saccver"]
-    if database.subjects is not None:
-        columns["sseqid"], columns["stitle"] = _restored(rows["saccver"], database.subjects)
-    columns["staxids"] = pc.if_else(pc.equal(rows["staxids"], "0"), None, rows["staxids"])
-    names = taxdump.names(rows["staxid"].to_numpy()) if taxdump else [pa.nulls(len(rows))] * 2
-    columns["ssciname"], columns["scomname"] = names
+def _as_hits(rows: pa.Table, queries: pa.Table, subjects: pa.Table) -> pa.Table:
+    """Convert merged rows to HITS_SCHEMA, with the names of their queries and `subjects`."""
+    columns = {
+        name: table[name]
+        for table in (rows, queries.take(rows["query"]), subjects)
+        for name in table.column_names
+    }
+    columns["staxids"] = pc.if_else(pc.equal(columns["staxids"], "0"), None, columns["staxids"])
     return pa.table([columns[name] for name in HITS_SCHEMA.names], HITS_SCHEMA.names).cast(
         HITS_SCHEMA
     )
 
 
-def _restored(names: pa.ChunkedArray, subjects: pa.Table) -> list[pa.Array]:
-    """Turn BLAST's names for a built database's records back into their IDs and titles."""
-    distinct = names.combine_chunks().dictionary_encode()
-    rows = [int(name.split("-")[1]) for name in distinct.dictionary.to_pylist()]
-    # One by one, as `take` would first copy the whole table.
-    return [
-        pa.array([column[row].as_py() for row in rows], pa.string()).take(distinct.indices)
-        for column in subjects.columns
-    ]
+def _describe(
+    plan: SearchPlan, database: BlastDatabase, taxdump: Taxdump | None, rows: pa.Table
+) -> pa.Table:
+    """Name the subjects of BLAST's rows, and their taxa."""
+    rows = plan.selection.renamed(rows)
+    subjects = rows.select(["saccver", "stitle"])
+    if database.subjects is not None:
+        names = rows["saccver"].combine_chunks().dictionary_encode()
+        numbers = np.array(list(map(subject_row, names.dictionary.to_pylist())), np.int64)
+        subjects = scattered_rows(database.subjects, numbers).take(names.indices)
+    taxa = taxdump.names(rows["staxid"].to_numpy()) if taxdump else [pa.nulls(len(rows))] * 2
+    columns = [*subjects.columns, rows["staxids"], *taxa]
+    return pa.table(columns, ["sseqid", "stitle", "staxids", "ssciname", "scomname"])

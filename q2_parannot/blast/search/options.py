@@ -103,9 +103,11 @@ class SearchOptions:
         One more than is kept shows whether a tie was cut. blastn also applies its limit before
         final scoring, where a tight one can lose the best hit, so its shards share a wider one. The
         other programs keep 1,050 there anyway, but their hits are filtered by coverage or
-        identity only after the limit, so they need subjects to spare for that.
+        identity only after the limit, so they need subjects to spare for that. So does tblastx,
+        which orders subjects of equal E-value in another way once its list is full.
         """
-        if (self.min_hsp_coverage or self.min_identity) and self.program != "blastn":
+        is_filtered = self.min_hsp_coverage or self.min_identity
+        if (is_filtered and self.program != "blastn") or self.program == "tblastx":
             return self.max_targets + _SPARE_SUBJECTS
         wide = (self.max_targets + 100) // shard_count if self.program == "blastn" else 0
         return max(self.max_targets + 1, wide)
@@ -131,7 +133,8 @@ class SearchOptions:
             "-gapextend": self.gap_extend,
             "-reward": self.reward,
             "-penalty": self.penalty,
-            "-max_hsps": self.max_hsps,
+            # Which alignments tblastx keeps depends on whether its list of subjects is full.
+            "-max_hsps": None if self.program == "tblastx" else self.max_hsps,
         }
         return [self.program, *given_flags(flags)]
 

@@ -1,7 +1,7 @@
 """Step 1: check a search, and cut it into query chunks and database shards."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain, islice, pairwise
 from math import ceil
 from pathlib import Path
 
@@ -9,23 +9,24 @@ import numpy as np
 import pyarrow as pa
 
 from q2_parannot.blast.blast_plus import blast_version_text, run_blast
-from q2_parannot.blast.databases.alias import ALIAS, Size, measure, write_alias
+from q2_parannot.blast.databases.alias import ALIAS, Size, write_alias
 from q2_parannot.blast.databases.database import BlastDatabase, DatabaseIdentity
 from q2_parannot.blast.databases.layout import Layout
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, ProgramError
-from q2_parannot.files.fasta import SequenceFile, format_record
+from q2_parannot.files.fasta import Record, SequenceFile, format_record
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, mapped, write_mappable
 
 from .options import SearchOptions
-from .restriction import Restriction, resolve_restriction
+from .restriction import Restriction, restrict
+from .selection import Selection
 
 BLAST, DIAMOND = "BLAST+", "DIAMOND"
 QUERIES_SCHEMA = pa.schema({"qseqid": pa.string(), "qlen": pa.int64()})
 _QUERIES_FILE = "queries.arrow"
-_TAXIDS_FILE = "taxids.npy"
+_TRIAL = b"ATGGCTTGTGATGAATTTGGTCATATTAAACTGAATCCGCAG"
 
 # Automatic sizes: a shard fits a small node's memory, and a task takes roughly half a minute
 # or more, so that starting it costs little.
@@ -55,7 +56,7 @@ class PlanFacts(Facts):
 
 
 class SearchPlan(StoredFolder[PlanFacts]):
-    """What all the tasks of a search share: its options, size, shards, queries and taxa."""
+    """What all the tasks of a search share: its options, size, shards, queries and records."""
 
     FORMAT = "blast-plan"
     VERSION = 1
@@ -79,15 +80,24 @@ class SearchPlan(StoredFolder[PlanFacts]):
         return mapped(self.folder / _QUERIES_FILE)
 
     @property
-    def taxids(self) -> np.ndarray | None:
-        """The TaxIDs to search, or None if the search is not restricted."""
-        restricted = self.facts.search.restriction
-        return np.load(self.folder / _TAXIDS_FILE, allow_pickle=False) if restricted else None
+    def selection(self) -> Selection:
+        return Selection(self.folder)
+
+    def write_target(
+        self, folder: Path, layout: Layout, shard: int, only: np.ndarray | None = None
+    ) -> bool:
+        """Write the alias that a task searches, and say whether it has anything to search.
+
+        It shows the shard's selected records, or `only` some, and states the whole search's size.
+        """
+        settings = self.searched.as_alias_settings()
+        return self.selection.write_alias(folder, layout, settings, self.shards[shard], only)
 
 
 class QueryChunkFacts(Facts):
     number: int
-    queries: int
+    queries: int  # its own; the file may also hold their neighbours
+    first: int = 0  # the row of its first
 
 
 class QueryChunk(StoredFolder[QueryChunkFacts]):
@@ -107,6 +117,8 @@ def plan_search(
     taxdump: Taxdump | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    include_accessions: Collection[str] = (),
+    exclude_accessions: Collection[str] = (),
     chunk_size: int | None = None,
     shard_count: int | None = None,
 ) -> tuple[SearchPlan, list[QueryChunk]]:
@@ -116,6 +128,8 @@ def plan_search(
         new_folder: Makes an empty folder. It is called for the plan, and for each chunk.
         include: Names or TaxIDs of the clades to search; if empty, everything is searched.
         exclude: Names or TaxIDs of the clades to leave out. Both lists need `taxdump`.
+        include_accessions: The only subjects to search, unless it is empty.
+        exclude_accessions: Subjects to leave out.
         chunk_size: The most queries in a chunk, or None to choose by the amount of work.
         shard_count: How many shards to aim for, or None for one in every SHARD_BYTES searched.
 
@@ -128,26 +142,20 @@ def plan_search(
     options = options.settled(query.nucleotide, database.nucleotide)
     version, layout = blast_version_text(), database.layout()
     folder = new_folder()
-    lengths = ((record.id, len(record.sequence)) for record in query.records())
-    write_mappable(folder / _QUERIES_FILE, QUERIES_SCHEMA, batched(lengths, QUERIES_SCHEMA))
-    queries = mapped(folder / _QUERIES_FILE)
-
-    searched, restriction = Size(database.identity.sequences, database.identity.letters), None
+    lengths = write_queries(query, folder)
     with scratch_folder() as scratch:
         _try_options(options, layout, query.nucleotide, scratch)
-        if include or exclude:
-            taxids, restriction = resolve_restriction(include, exclude, taxdump, layout, scratch)
-            np.save(folder / _TAXIDS_FILE, taxids)
-            searched = measure(scratch, layout, taxids)
+    searched, restriction = restrict(
+        database, folder, taxdump, include, exclude, include_accessions, exclude_accessions
+    )
 
     searched_bytes = searched.letters / (4 if database.nucleotide else 1)
     bounds = _shard_bounds(layout, shard_count or max(1, ceil(searched_bytes / SHARD_BYTES)))
     if chunk_size:
-        chunk_count = ceil(len(queries) / chunk_size)
+        chunk_count = ceil(len(lengths) / chunk_size)
     else:
-        cells = float(queries["qlen"].to_numpy().sum()) * searched.letters
-        chunk_count = min(len(queries), _chunks_for(cells, options, len(bounds) - 1))
-    chunks = list(_write_chunks(query, len(queries), max(1, chunk_count), new_folder))
+        chunk_count = _chunks_for(float(lengths.sum()) * searched.letters, options, len(bounds) - 1)
+    chunks = write_chunks(query, lengths, chunk_count, new_folder)
     search = SearchFacts(
         options=options,
         blast=version,
@@ -162,7 +170,7 @@ def plan_search(
 def _try_options(options: SearchOptions, layout: Layout, nucleotide: bool, scratch: Path) -> None:
     """Let BLAST object now, on one record, rather than in every task."""
     write_alias(scratch, layout, settings={"FIRST_OID": 1, "LAST_OID": 1})
-    (scratch / "trial").write_bytes(format_record("trial", b"ACGT" if nucleotide else b"MKLV"))
+    (scratch / "trial").write_bytes(format_record("trial", _TRIAL if nucleotide else b"MKLV"))
     try:
         run_blast(*options.arguments(), "-query", "trial", "-db", ALIAS, "-outfmt", 6, cwd=scratch)
     except ProgramError as error:
@@ -186,15 +194,39 @@ def _chunks_for(cells: float, options: SearchOptions, shard_count: int) -> int:
     return ceil(tasks / shard_count)
 
 
-def _write_chunks(
-    query: SequenceFile, total: int, count: int, new_folder: Callable[[], Path]
-) -> Iterator[QueryChunk]:
-    """Deal the `total` queries, in order, into `count` chunks of about equal size."""
+def write_queries(query: SequenceFile, folder: Path) -> np.ndarray:
+    """Check the queries, list them in a plan's `folder`, and return their lengths."""
+    rows = ((record.id, len(record.sequence)) for record in query.records())
+    write_mappable(folder / _QUERIES_FILE, QUERIES_SCHEMA, batched(rows, QUERIES_SCHEMA))
+    return mapped(folder / _QUERIES_FILE)["qlen"].to_numpy()
+
+
+def write_chunks(
+    query: SequenceFile,
+    lengths: np.ndarray,
+    count: int,
+    new_folder: Callable[[], Path],
+    neighbour_letters: int = 0,
+) -> list[QueryChunk]:
+    """Deal the queries, in order, into about `count` chunks of about equal size, and at least one.
+
+    A chunk's file also has enough of the queries on each side to make up `neighbour_letters`.
+    """
+    total, starts = len(lengths), np.concatenate([[0], lengths.cumsum()])
+    count = max(1, min(count, total))
+    bounds = np.array([total * number // count for number in range(count + 1)])
+    lows = (np.searchsorted(starts, starts[bounds] - neighbour_letters, "right") - 1).clip(0)
+    highs = np.searchsorted(starts, starts[bounds] + neighbour_letters).clip(max=total)
     records = enumerate(query.records())
-    for number in range(count):
-        first, end = total * number // count, total * (number + 1) // count
+    shared: list[tuple[int, Record]] = []  # already read, and needed by the next chunk too
+    chunks = []
+    for number, (first, end) in enumerate(pairwise(bounds.tolist())):
         folder = new_folder()
+        own, shared = islice(chain(shared, records), highs[number + 1] - lows[number]), []
         with (folder / QueryChunk.FILE).open("wb") as file:
-            for row, record in islice(records, end - first):
+            for row, record in own:
                 file.write(format_record(f"q{row}", record.sequence))
-        yield QueryChunk.finish(folder, QueryChunkFacts(number, end - first))
+                if row >= lows[number + 1]:
+                    shared.append((row, record))
+        chunks.append(QueryChunk.finish(folder, QueryChunkFacts(number, end - first, first)))
+    return chunks

@@ -1,16 +1,22 @@
-"""Turning taxa to include and exclude into one set of a database's TaxIDs."""
+"""Turning taxa and accessions to include and exclude into one selection of records."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from q2_parannot.blast.databases.alias import measure, taxids_present
+from q2_parannot.blast.databases.alias import Size, measure, taxids_present
+from q2_parannot.blast.databases.database import BlastDatabase
 from q2_parannot.blast.databases.layout import Layout
+from q2_parannot.blast.databases.records import records_of_taxa
 from q2_parannot.blast.taxa.taxdump import Taxdump
 from q2_parannot.errors import InputError, first_few
+from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.files.stored import Facts
+
+from .accessions import AccessionList, AccessionMatch
+from .selection import select_records
 
 logger = logging.getLogger(__name__)
 
@@ -27,17 +33,29 @@ class TaxonMatch(Facts):
 
 
 class Restriction(Facts):
-    """An account of the taxa that a search was limited to, or kept away from."""
+    """An account of the taxa and accessions that a search was limited to, or kept away from."""
 
     include: list[TaxonMatch]
     exclude: list[TaxonMatch]
     unplaced_sequences: int  # without a TaxID that the taxdump knows
     unplaced_taxids: list[int] = []  # 0 means none; version 1 of the hits did not keep them
+    include_accessions: AccessionMatch | None = None
+    exclude_accessions: AccessionMatch | None = None
+
+    @property
+    def lists(self) -> dict[str, AccessionMatch]:
+        """The lists of accessions that were given, under "include" or "exclude"."""
+        lists = {"include": self.include_accessions, "exclude": self.exclude_accessions}
+        return {kind: match for kind, match in lists.items() if match}
 
     def warnings(self) -> list[str]:
         """Word what a reader of the results should know about the sequences that were searched."""
         matches = _summary([*self.include, *self.exclude])
-        said = [f"The taxa that you named match the database as follows: {matches}."]
+        said = (
+            [f"The taxa that you named match the database as follows: {matches}."]
+            if matches
+            else []
+        )
         if self.unplaced_sequences:
             outcome = (
                 "left out, though some may lie within the included taxa"
@@ -50,10 +68,65 @@ class Restriction(Facts):
                 f"lacks{listed}. They are {outcome}. A taxdump as new as the database would place "
                 "more of them."
             )
+        for kind, match in self.lists.items():
+            if match.missing:
+                said.append(
+                    f"The database lacks {match.listed - match.found:,} of the {match.listed:,} "
+                    f"accessions to {kind}: {match.missing}."
+                )
         return said
 
 
-def resolve_restriction(
+def restrict(
+    database: BlastDatabase,
+    folder: Path,
+    taxdump: Taxdump | None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    include_accessions: Collection[str] = (),
+    exclude_accessions: Collection[str] = (),
+) -> tuple[Size, Restriction | None]:
+    """Store in `folder` the Selection of the records that pass every one of these limits.
+
+    Returns:
+        The size of what is left, and an account of the limits, or None if there are none.
+
+    Raises:
+        InputError: A limit matches nothing, nothing is left, or the database cannot be limited.
+    """
+    if not (include or exclude or include_accessions or exclude_accessions):
+        return Size(database.identity.sequences, database.identity.letters), None
+    layout = database.layout()
+    if (include_accessions or exclude_accessions) and not layout.maskable:
+        raise InputError(
+            f"{layout.prefix} is an alias that picks from other databases, so it cannot be limited "
+            "by accession. Link the database behind it, and restrict that."
+        )
+    taxids, restriction = None, Restriction([], [], 0)
+    if include or exclude:
+        with scratch_folder() as scratch:
+            taxids, restriction = _resolve_taxa(include, exclude, taxdump, layout, scratch)
+    included, excluded = AccessionList(include_accessions), AccessionList(exclude_accessions)
+    size = select_records(database, folder, taxids, included, excluded)
+    restriction.include_accessions = included.account()
+    restriction.exclude_accessions = excluded.account()
+    for kind, match in restriction.lists.items():
+        if not match.found:
+            raise InputError(
+                f"The database has none of the accessions to {kind}: {match.missing}. Spell them "
+                "as the sseqid column of hits does, or use another database."
+            )
+    if not size.sequences:
+        raise InputError(
+            "The taxa and accessions that you gave leave nothing to search. A sequence must pass "
+            "all of them, so exclude fewer, or include more."
+        )
+    for warning in restriction.warnings():
+        logger.warning(warning)
+    return size, restriction
+
+
+def _resolve_taxa(
     include: Sequence[str],
     exclude: Sequence[str],
     taxdump: Taxdump | None,
@@ -88,7 +161,7 @@ def resolve_restriction(
         for taxon in taxa[kind]:
             inside = taxdump.within(present, taxon.taxid)
             within[kind] |= inside
-            sequences = measure(scratch, layout, present[inside]).sequences if inside.any() else 0
+            sequences = _count(present[inside], layout, scratch)
             account[kind].append(TaxonMatch(taxon.taxid, taxon.name, sequences))
     matches = [*account["include"], *account["exclude"]]
     summary = _summary(matches)
@@ -106,13 +179,19 @@ def resolve_restriction(
             f"that you named match as follows: {summary}."
         )
     unplaced = present[~taxdump.known(present)]
-    unplaced_sequences = measure(scratch, layout, unplaced).sequences if len(unplaced) else 0
-    restriction = Restriction(
+    unplaced_sequences = _count(unplaced, layout, scratch)
+    return allowed, Restriction(
         account["include"], account["exclude"], unplaced_sequences, unplaced.tolist()
     )
-    for warning in restriction.warnings():
-        logger.warning(warning)
-    return allowed, restriction
+
+
+def _count(taxids: np.ndarray, layout: Layout, scratch: Path) -> int:
+    """Count the records that have any of these TaxIDs."""
+    if not len(taxids):
+        return 0
+    if not layout.maskable:
+        return measure(scratch, layout, taxids).sequences
+    return sum(int(records_of_taxa(layout, name, taxids)[0].sum()) for name in layout.volumes)
 
 
 def _summary(matches: Sequence[TaxonMatch]) -> str:

@@ -1,14 +1,14 @@
 """Step 2: one task of the grid, a chunk of queries against a shard of the database."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
 from q2_parannot.blast.blast_plus import blast_version, blast_version_text, run_blast
-from q2_parannot.blast.databases.alias import ALIAS, write_alias
+from q2_parannot.blast.databases.alias import ALIAS
 from q2_parannot.blast.databases.database import BlastDatabase
 from q2_parannot.errors import ProgramError
 from q2_parannot.files.scratch import scratch_folder
@@ -30,7 +30,7 @@ SHARD_BATCH_ROWS = 8192  # small, as the merge holds one batch of every shard
 class ShardFacts(ChunkFacts):
     """Which task this was. Tasks are numbered so that each query chunk's shards are together."""
 
-    blast: str  # its version
+    blast: str  # the aligner's version
 
 
 class ShardHits(StoredFolder[ShardFacts]):
@@ -59,30 +59,38 @@ def search_shard(
         threads: How many threads BLAST may use; 0 means one for each available CPU.
         thread_mode: How BLAST divides the work among them; one of THREAD_MODES.
     """
-    first, end = plan.shards[shard]
-    settings = {"FIRST_OID": first + 1, "LAST_OID": end, **plan.searched.as_alias_settings()}
+    if plan.options.program == "tblastx":  # which has only one mode
+        thread_mode = "auto"
     with scratch_folder() as scratch:
-        write_alias(scratch, database.layout(), plan.taxids, settings)
+        has_records = plan.write_target(scratch, database.layout(), shard)
         (scratch / "queries").symlink_to(chunk.folder.absolute() / chunk.FILE)
         rows = (
             _search(plan, scratch, _thread_arguments(threads, thread_mode))
-            if chunk.facts.queries
+            if chunk.facts.queries and has_records
             else iter([])
         )
         return store_shard(rows, chunk, plan, shard, folder)
 
 
 def store_shard(
-    rows: Iterator[tuple], chunk: QueryChunk, plan: SearchPlan, shard: int, folder: Path
+    rows: Iterator[tuple],
+    chunk: QueryChunk,
+    plan: SearchPlan,
+    shard: int,
+    folder: Path,
+    version: str = "",
 ) -> ShardHits:
-    """Store one task's rows of SHARD_SCHEMA, which come by query and then in BLAST's order."""
-    if (taxids := plan.taxids) is not None:
+    """Store one task's rows of SHARD_SCHEMA, which come by query and then in BLAST's order.
+
+    `version` is the aligner's, if that is not BLAST.
+    """
+    if (taxids := plan.selection.taxids) is not None:
         rows = _checked(rows, taxids)
     tables = batched(rows, SHARD_SCHEMA, SHARD_BATCH_ROWS)
     write_parquet(folder / ShardHits.FILE, SHARD_SCHEMA, tables)
     shards = len(plan.shards)
     number, tasks = chunk.facts.number * shards + shard, plan.facts.chunks * shards
-    return ShardHits.finish(folder, ShardFacts(number, tasks, blast_version_text()))
+    return ShardHits.finish(folder, ShardFacts(number, tasks, version or blast_version_text()))
 
 
 def _thread_arguments(threads: int, mode: str) -> list[object]:
@@ -105,11 +113,13 @@ def _search(plan: SearchPlan, scratch: Path, thread_arguments: list[object]) -> 
         *thread_arguments,
     ]
     table = ["-outfmt", TABLE_FORMAT, "-out", "table"]
+    # tblastx joins alignments by cutoffs that it works out from all the queries of a batch.
+    batching = {"BATCH_SIZE": "1"} if options.program == "tblastx" else {}
     evalues = None
     if shard_count > 1 and options.program != "blastn":
         # A table rounds E-values, and for proteins equal ones can hide either order of scores.
         # An archive holds them in full, and the same table can be printed from it.
-        run_blast(*command, "-outfmt", 11, "-out", "archive", cwd=scratch)
+        run_blast(*command, "-outfmt", 11, "-out", "archive", cwd=scratch, **batching)
         run_blast(
             "blast_formatter",
             "-archive",
@@ -121,18 +131,22 @@ def _search(plan: SearchPlan, scratch: Path, thread_arguments: list[object]) -> 
         )
         evalues = archived_evalues(scratch / "archive")
     else:  # blastn's order is that of its scores, and one shard's order needs no merging
-        run_blast(*command, *table, cwd=scratch)
+        run_blast(*command, *table, cwd=scratch, **batching)
     lines = (line for _, line in read_lines(scratch / "table"))
     rows = ranked_rows(read_rows(lines, options.program), evalues)
-    return _with_own_coverage(rows, plan) if options.program == "blastx" else rows
+    return _with_own_coverage(rows, plan) if options.translates_query else rows
 
 
 def _with_own_coverage(rows: Iterator[tuple], plan: SearchPlan) -> Iterator[tuple]:
-    """Replace BLAST's coverage in rows of SHARD_SCHEMA, and drop those with too little."""
+    """Replace BLAST's coverage in rows of SHARD_SCHEMA, and drop those with too little.
+
+    A subject keeps only its first `max_hsps` rows, which tblastx is not asked to see to.
+    """
     names, lengths = SHARD_SCHEMA.names, plan.queries["qlen"]
     alignments = (dict(zip(names, row, strict=True)) for row in rows)
     for (query, _), of_subject in groupby(alignments, itemgetter("query", "place")):
-        for row in with_coverage(of_subject, lengths[query].as_py(), plan.options.min_hsp_coverage):
+        firsts = islice(of_subject, plan.options.max_hsps)
+        for row in with_coverage(firsts, lengths[query].as_py(), plan.options.min_hsp_coverage):
             yield tuple(row.values())
 
 

@@ -115,6 +115,12 @@ class Cutoffs:
         used = hits.options
         if used.program != "blastn":
             raise InputError(f"These hits are from {used.program}; a taxonomy needs blastn's.")
+        for name in ("reward", "penalty", "gap_open", "gap_extend", "max_hsps"):
+            if getattr(used, name) is not None:
+                raise InputError(
+                    f"The search behind these hits set {name}, so candidates could be missing. "
+                    "Search without it, or run refine-taxonomy."
+                )
         queries = map(Query, hits.queries()["qlen"].to_pylist())
         needed = self.search_options(queries, hits.facts.search.searched.letters, used.max_targets)
         word = used.word_size or _DEFAULT_WORDS[str(used.task)]

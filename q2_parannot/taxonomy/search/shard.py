@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from q2_parannot.blast.blast_plus import run_blast
-from q2_parannot.blast.databases.alias import ALIAS, write_alias
+from q2_parannot.blast.databases.alias import ALIAS
 from q2_parannot.blast.databases.database import BlastDatabase
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.blast.search.plan import QueryChunk, SearchPlan
@@ -83,10 +83,8 @@ def search_asvs(
     def search(numbered: tuple[int, _Group]) -> dict[str, _Rows]:
         number, group = numbered
         (own := scratch / str(number)).mkdir()
-        settings = plan.searched.as_alias_settings()
-        if group.references is None:
-            settings |= {"FIRST_OID": first + 1, "LAST_OID": end}
-        write_alias(own, layout, plan.taxids, settings, group.references)
+        if not plan.write_target(own, layout, shard, group.references):
+            return {}
         return _search_group(group, _options(group, plan, cutoffs), own)
 
     with scratch_folder() as scratch:

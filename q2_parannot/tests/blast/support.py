@@ -3,20 +3,14 @@ import random
 
 import pyarrow.parquet as pq
 
+from q2_parannot.blast.diamond.search import plan_diamond, search_chunk
+from q2_parannot.blast.example_data import CODON_OF
 from q2_parannot.blast.hits import HITS_FILE
-from q2_parannot.blast.search.merge import gather_hits
+from q2_parannot.blast.search.merge import gather, gather_hits
 from q2_parannot.blast.search.options import SearchOptions
 from q2_parannot.blast.search.plan import plan_search
 from q2_parannot.blast.search.shard import search_shard
 from q2_parannot.tests.support import new_folder, run
-
-CODON_OF = dict(
-    zip(
-        "ACDEFGHIKLMNPQRSTVWY",
-        "GCT TGT GAT GAA TTT GGT CAT ATT AAA CTG ATG AAT CCG CAG CGT AGC ACC GTT TGG TAT".split(),
-        strict=True,
-    )
-)
 
 # TaxID, parent, rank, and names by class.
 TAXA = [
@@ -138,6 +132,8 @@ def search(
     taxdump=None,
     include=(),
     exclude=(),
+    include_accessions=(),
+    exclude_accessions=(),
     chunk_size=None,
     shards=None,
     threading=(),
@@ -151,6 +147,8 @@ def search(
         taxdump=taxdump,
         include=include,
         exclude=exclude,
+        include_accessions=include_accessions,
+        exclude_accessions=exclude_accessions,
         chunk_size=chunk_size,
         shard_count=shards,
     )
@@ -169,3 +167,24 @@ def rows(hits, columns):
             *(table[name.replace("saccver", "sseqid")].to_pylist() for name in columns), strict=True
         )
     )
+
+
+def diamond_search(query, database, scratch, *, chunk_size=None, threads=1, **options):
+    options = {"task": "sensitive", "evalue": 0.001, "max_targets": 25} | options
+    plan, chunks = plan_diamond(
+        query,
+        database,
+        SearchOptions(**options),
+        lambda: new_folder(scratch),
+        chunk_size=chunk_size,
+    )
+    parts = [search_chunk(chunk, plan, database, new_folder(scratch), threads) for chunk in chunks]
+    return gather(parts, plan, database.describe, new_folder(scratch))
+
+
+def plain_diamond(query, references, scratch, *flags):
+    """The lines of one plain run of DIAMOND, against a FASTA file's proteins."""
+    run("diamond", "makedb", "--in", references, "--db", "plain", "--threads", 1, cwd=scratch)
+    program = "blastx" if query.nucleotide else "blastp"
+    files = ["--query", query.path, "--db", "plain", "--threads", 1]
+    return run("diamond", program, *files, *flags, cwd=scratch).stdout.splitlines()

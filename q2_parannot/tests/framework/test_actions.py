@@ -88,11 +88,13 @@ STEPS = {
     "build_gene_catalog": ["call_genes", "_cluster_genes"],
     "call_genes": ["_split_assemblies", "_find_genes"],
     "classify_consensus": ["_split_queries", "_search_reads"],
+    "convert_blast_db": [],
     "profile_functions": ["annotate_kos", "profile_genes", "quantify_kos"],
     "profile_genes": ["profile_gene_hits", "align_reads"],
     "profile_markers": ["profile_marker_hits", "align_reads"],
     "refine_taxonomy": ["reconcile_taxonomy", "_search_asvs"],
     "search_blast": ["_plan_blast", "_search_shard"],
+    "search_diamond": ["_plan_diamond", "_search_diamond_chunk"],
 }
 DIFFERENT_ON_PURPOSE = {
     ("annotate_kos", "_split_proteins", "genetic_code"),  # contigs choose their own

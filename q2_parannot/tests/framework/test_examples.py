@@ -104,7 +104,7 @@ def test_provenance_names_the_programs_and_replays(name, use, tmp_path):
         "build_gene_catalog": r"MMseqs2\s+\w+",
         "call_genes": r"Pyrodigal\s+3\.\d+",
         "classify_consensus": r"BLAST\+\s+2\.\d+",
-    }.get(name, r"(BLAST\+|Bowtie2|pyhmmer)\s+[\d.]+;\s+reference\s+SHA-256\s+\w{64}")
+    }.get(name, r"(BLAST\+|DIAMOND|Bowtie2|pyhmmer)\s+[\d.]+;\s+reference\s+SHA-256\s+\w{64}")
     assert re.search(expected, recorded)
 
     replay_provenance(ReplayPythonUsage, saved, "replay.py", md_out_dir=str(tmp_path / "metadata"))

@@ -4,9 +4,18 @@ import pandas as pd
 import pytest
 from qiime2 import Artifact, Cache, Metadata
 
-from q2_parannot.blast.plugin.formats import ParannotBlastHitsDirFmt
+from q2_parannot.blast.example_data import (
+    write_example_blastdb,
+    write_example_queries,
+    write_example_references,
+)
+from q2_parannot.blast.plugin.formats import (
+    ParannotBestHits,
+    ParannotBlastHitsDirFmt,
+    ParannotBlastTabular,
+)
 from q2_parannot.errors import InputError
-from q2_parannot.tests.blast.support import rows, search
+from q2_parannot.tests.blast.support import plain_diamond, rows, search
 from q2_parannot.tests.support import executor, qiime, saved_of_type, write_fasta
 
 pytestmark = pytest.mark.plugin
@@ -46,6 +55,41 @@ def test_one_answer_for_any_executor(kind, actions, inputs, dna, protein, taxdum
         )
     assert found(results) == rows(expected, COLUMNS) != []
     results.hits.validate("max")
+
+
+def test_diamond_on_workers_equals_one_plain_run(actions, inputs, dna, protein, tmp_path):
+    expected = plain_diamond(dna.query, protein.references.path, tmp_path, "--sensitive")
+    [db] = actions["make_diamond_db"](inputs["db"], inputs["taxdump"])
+    with executor("processes", tmp_path) as call:
+        hits = call(actions["search_diamond"], query=inputs["query"], db=db, chunk_size=3).hits
+    with hits.view(ParannotBlastTabular).open() as file:
+        assert [line.rsplit("\t", 3)[0] for line in file] == expected != []
+    assert (
+        len(actions["convert_to_blast6"](hits).search_results.view(pd.DataFrame))
+        == len(expected) + 2
+    )
+
+
+def test_accessions_come_as_metadata_and_best_hits_are_exported(actions, inputs, tmp_path):
+    listed = Metadata(pd.DataFrame(index=pd.Index(["ref-32", "ref-10"], name="id")))
+    with executor("threads", tmp_path) as call:
+        hits = call(actions["search_blast"], **inputs, include_accessions=listed, evalue=1e-9).hits
+    with hits.view(ParannotBestHits).open() as file:
+        subjects = [line.split("\t")[1] for line in file]
+    assert subjects == ["sseqid", "ref-32", "", "ref-10", "", "", ""]
+
+
+def test_a_converted_blastdb_gives_the_hits_of_its_sequences(actions, tmp_path):
+    blastdb = Artifact.import_data("BLASTDB", str(write_example_blastdb(tmp_path)))
+    references = Artifact.import_data(
+        "FeatureData[Sequence]", str(write_example_references(tmp_path))
+    )
+    query = Artifact.import_data("FeatureData[Sequence]", str(write_example_queries(tmp_path)))
+    converted, built = (
+        found(actions["search_blast"](query, made.db))
+        for made in (actions["convert_blast_db"](blastdb), actions["make_blast_db"](references))
+    )
+    assert [row[:6] for row in converted] == [row[:6] for row in built] != []
 
 
 def test_a_resumed_search_repeats_only_unfinished_tasks(actions, inputs, tmp_path):

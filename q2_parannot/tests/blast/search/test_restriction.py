@@ -71,6 +71,8 @@ def test_matches_and_unplaced_sequences_are_counted(dna, taxdump, tmp_path, capl
         "exclude": [{"taxid": 562, "name": "Escherichia coli", "sequences": 10}],
         "unplaced_sequences": 20,
         "unplaced_taxids": [0, NEWER],
+        "include_accessions": None,
+        "exclude_accessions": None,
     }
     assert hits.manifest["search"]["searched"]["sequences"] == 30
     write_summary(hits, page := new_folder(tmp_path))

@@ -174,7 +174,7 @@ def test_text_export_is_blasts_own(protein, taxdump, tmp_path):
     [
         ({"program": "blastp"}, "Nucleotide queries and a protein database need blastx"),
         ({"task": "megablast"}, "The tasks of blastx are"),
-        ({"min_identity": 90}, "applies to blastn"),
+        ({"reward": 2}, "applies to blastn"),
         ({"evalue": 0}, "above 0"),
         ({"word_size": 40}, "(?s)BLAST refuses this search.*Word-size must be less than"),
     ],

@@ -1,0 +1,1 @@
+"""DIAMOND: its databases, and its part in planning and running a search."""
