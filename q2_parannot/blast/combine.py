@@ -34,6 +34,7 @@ from .hits import (
 )
 from .search.coverage import Alignment, with_coverage
 from .search.options import SearchOptions
+from .search.plan import DIAMOND
 from .search.statistics import Statistics
 
 _LIMITS = ("evalue", "max_targets")  # which may differ, as the stricter can be applied afterwards
@@ -45,6 +46,7 @@ class _Subject(NamedTuple):
 
     alignments: list[Alignment]
     part: int
+    precedence: int  # of its part, among equal subjects; lowest first
     evalue: float
     doubt: float  # how far BLAST's rounding may have moved that
     score: int
@@ -77,6 +79,8 @@ def combine_hits(parts: Sequence[BlastHits], folder: Path) -> BlastHits:
             ]
             kept, ties_cut[number] = _best(lists, [query for query, _ in found], options)
             counts[number] = len(kept)
+            if _is_diamond(parts[0]):  # any of whose full lists may hide a tie
+                ties_cut[number] = len(kept) == options.max_targets
             for rank, subject in enumerate(kept, 1):
                 yield from (tuple((row | {"rank": rank}).values()) for row in subject.alignments)
 
@@ -88,7 +92,9 @@ def combine_hits(parts: Sequence[BlastHits], folder: Path) -> BlastHits:
 
 
 def _check_options(parts: Sequence[BlastHits]) -> None:
-    first, *others = (asdict(part.options) for part in parts)
+    first, *others = (
+        {"aligner": part.facts.search.aligner} | asdict(part.options) for part in parts
+    )
     for number, other in enumerate(others, 2):
         if differences := [
             f"{name} ({_shown(first.get(name))} and {_shown(other.get(name))})"
@@ -193,23 +199,29 @@ def _subjects(
                 row |= {"qcovs": covered, "qcovus": row["qcovus"] and min(row["qcovus"], covered)}
         # blastn's order is that of its scores.
         best = 0.0 if is_blastn else min(row["evalue"] for row in kept)
-        rounding = _rounding(min(row["evalue"] for row in found), bool(hits.facts.parts))
-        yield _Subject(kept, place, best, best * rounding, max(row["score"] for row in kept))
+        doubt = best * _rounding(min(row["evalue"] for row in found), hits)
+        score = max(row["score"] for row in kept)
+        # Of equal subjects, BLAST puts the last in the database first, and DIAMOND the first.
+        yield _Subject(kept, place, place if _is_diamond(hits) else -place, best, doubt, score)
 
 
-def _rounding(evalue: float, is_combined: bool) -> float:
+def _is_diamond(hits: BlastHits) -> bool:
+    return hits.facts.search.aligner == DIAMOND
+
+
+def _rounding(evalue: float, hits: BlastHits) -> float:
     """Find by what fraction of itself a stored E-value may be off."""
     if not evalue:
         return 0.0
     text = evalue_text(evalue)
-    if "e" not in text:
+    if "e" not in text and not _is_diamond(hits):
         return 0.5 * 10.0 ** -len(text.partition(".")[2]) / evalue
     # Half of the third digit. Once rescaled, that may have been the third digit of 1.00.
-    return 0.005 if is_combined else 0.005 * 10.0 ** floor(log10(evalue)) / evalue
+    return 0.005 if hits.facts.parts else 0.005 * 10.0 ** floor(log10(evalue)) / evalue
 
 
 def _compare(one: _Subject, other: _Subject) -> float:
-    """Order subjects as BLAST does: by E-value, by score, and then the last in the database first.
+    """Order subjects as a search does: by E-value, by score, and then by place in the database.
 
     Where rounding hides which E-value is lower, the score tells.
     """
@@ -219,7 +231,7 @@ def _compare(one: _Subject, other: _Subject) -> float:
     if one.score != other.score:
         return other.score - one.score
     same_length = one.alignments[0]["slen"] == other.alignments[0]["slen"]
-    return other.part - one.part if same_length or not difference else difference
+    return one.precedence - other.precedence if same_length or not difference else difference
 
 
 def _best(
