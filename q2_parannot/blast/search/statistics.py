@@ -15,6 +15,7 @@ from typing import NamedTuple
 from q2_parannot.blast.blast_plus import run_blast
 from q2_parannot.blast.databases.alias import ALIAS, Size, write_alias
 from q2_parannot.blast.databases.build import make_database
+from q2_parannot.blast.hits import evalue_text
 from q2_parannot.files.fasta import SequenceFile, format_record
 from q2_parannot.files.scratch import scratch_folder
 
@@ -54,8 +55,11 @@ class Statistics:
         # Worked out anew, as BLAST prints as little as one digit. Under some scoring schemes it
         # rounds odd scores down, which the printed value shows.
         stretch = query_length / typical
-        used = min(score, score & ~1, key=lambda s: abs(before.evalue(s) * stretch / evalue - 1))
-        return after.evalue(used) * stretch
+
+        def misfit(score: int) -> float:
+            return abs(float(evalue_text(before.evalue(score) * stretch)) - evalue)
+
+        return after.evalue(min(score, score & ~1, key=misfit)) * stretch
 
 
 def _typical(length: int) -> int:

@@ -167,7 +167,10 @@ LABELS = {
     "uninformative": ([f"{ORDER}; f__uncultured; g__uncultured; s__metagenome", SILVA], SILVA),
     "a gap": ([SILVA.replace("o__Bacillales", "o__"), SILVA], SILVA),
     "a host": ([f"{SILVA}; s__Oryza_sativa"], SILVA),
-    "strains": ([f"{SILVA}; s__Bacillus_cereus_{n}" for n in ("A1", "E33L")], f"{SILVA}; s__Bacillus_cereus"),
+    "strains": (
+        [f"{SILVA}; s__Bacillus_cereus_{strain}" for strain in ("A1", "E33L")],
+        f"{SILVA}; s__Bacillus_cereus",
+    ),
     "epithets": ([f"{GREENGENES}; s__cereus", f"{GREENGENES}; s__"], f"{GREENGENES}; s__cereus"),
     "nine ranks": ([f"{NINE};Alexandrium_minutum", f"{NINE};Alexandrium_tamarense"], NINE),
     "a kingdom": (["k__Fungi;p__Ascomycota", "k__Fungi;p__Basidiomycota"], "k__Fungi"),

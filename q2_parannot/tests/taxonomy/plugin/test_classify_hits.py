@@ -44,7 +44,7 @@ def test_genes_get_taxa_for_kos_and_for_barplots(actions, tmp_path):
     everything = {r.id: r.sequence.decode() for r in read_fasta(proteome)}
     calls = actions["annotate_kos"](proteins(everything.items()), kofam).assignments
     frame = calls.view(pd.DataFrame)
-    genes = {name: everything[name] for name in frame.loc[frame["ko"].notna(), "gene"]}
+    genes = {name: everything[name] for name in frame.loc[frame["KO"].notna(), "sequence_id"]}
     known = next(iter(genes))
     taxids = Metadata(pd.DataFrame({"taxid": {"ref": 562}}).rename_axis("id")).get_column("taxid")
     [db] = actions["make_blast_db"](proteins([("ref", genes[known])]), taxids)
