@@ -9,6 +9,7 @@ import random
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,7 +35,7 @@ from .measure import alone, new_folder, print_row, start_table
 
 SPECIES, SEED = 400, 20270101
 RANKS = ("family", "genus", "species")
-SETTINGS = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "Defaults": {},
     "`min_consensus` 1": {"min_consensus": 1},
     "`best_hit`": {"method": "best_hit"},

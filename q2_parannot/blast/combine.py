@@ -200,7 +200,7 @@ def _subjects(
         # blastn's order is that of its scores.
         best = 0.0 if is_blastn else min(row["evalue"] for row in kept)
         doubt = best * _rounding(min(row["evalue"] for row in found), hits)
-        score = max(row["score"] for row in kept)
+        score = max(int(row["score"]) for row in kept)
         # Of equal subjects, BLAST puts the last in the database first, and DIAMOND the first.
         yield _Subject(kept, place, place if _is_diamond(hits) else -place, best, doubt, score)
 
@@ -220,18 +220,22 @@ def _rounding(evalue: float, hits: BlastHits) -> float:
     return 0.005 if hits.facts.parts else 0.005 * 10.0 ** floor(log10(evalue)) / evalue
 
 
-def _compare(one: _Subject, other: _Subject) -> float:
+def _compare(one: _Subject, other: _Subject) -> int:
     """Order subjects as a search does: by E-value, by score, and then by place in the database.
 
     Where rounding hides which E-value is lower, the score tells.
     """
     difference = one.evalue - other.evalue
     if abs(difference) > one.doubt + other.doubt:
-        return difference
+        return int(np.sign(difference))
     if one.score != other.score:
         return other.score - one.score
     same_length = one.alignments[0]["slen"] == other.alignments[0]["slen"]
-    return one.precedence - other.precedence if same_length or not difference else difference
+    return (
+        one.precedence - other.precedence
+        if same_length or not difference
+        else int(np.sign(difference))
+    )
 
 
 def _best(

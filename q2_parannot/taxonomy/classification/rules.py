@@ -6,6 +6,7 @@ from enum import Enum
 from q2_parannot.errors import InputError, check_percentages
 
 METHODS = LCA, BEST_HIT = ("lca", "best_hit")
+_ABOVE_GENUS = ("family", "order", "class", "phylum")
 
 
 class Reason(Enum):
@@ -31,9 +32,12 @@ class Rules:
     min_coverage: float
     genus_min_identity: float
     species_min_identity: float
+    rank_step: float | None  # by how much the cutoff falls at each rank above the genus, if any
 
     def identity_for(self, rank: str) -> float:
         """Give the lowest identity at which a hit can lend a query its name at a rank."""
+        if self.rank_step and rank in _ABOVE_GENUS:
+            return self.genus_min_identity - self.rank_step * (_ABOVE_GENUS.index(rank) + 1)
         return {"genus": self.genus_min_identity, "species": self.species_min_identity}.get(rank, 0)
 
 
@@ -60,7 +64,7 @@ def rules_for(
             )
         top_percent, min_consensus = 0.0, 1.0
     # Marker genes differ little between taxa, and proteins much.
-    near, genus, species = (2.0, 95.0, 99.0) if program == "blastn" else (10.0, 65.0, 95.0)
+    near, genus, species = (2.0, 95.0, 99.0) if program == "blastn" else (10.0, 80.0, 95.0)
     species = species if species_min_identity is None else species_min_identity
     return Rules(
         top_percent=near if top_percent is None else top_percent,
@@ -72,4 +76,6 @@ def rules_for(
         if genus_min_identity is None
         else genus_min_identity,
         species_min_identity=species,
+        # Proteins align across whole domains, where the nearest hit says little.
+        rank_step=None if program == "blastn" else 10.0,
     )

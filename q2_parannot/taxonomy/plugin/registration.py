@@ -238,7 +238,8 @@ def _register_classification(plugin: Plugin) -> None:
             "genus_min_identity": Field(
                 PERCENT,
                 "Lowest percent identity at which a genus is named. Unless given: 95 for blastn, "
-                "else 65, or the species' cutoff if that is lower.",
+                "else 80, or the species' cutoff if that is lower. But for blastn, each rank "
+                "above it, up to the phylum, needs 10 points less than the one below.",
             ),
             "species_min_identity": Field(
                 PERCENT,

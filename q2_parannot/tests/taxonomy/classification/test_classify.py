@@ -117,7 +117,8 @@ def test_the_settings(call):
     assert call([SUBTILIS, worse(CEREUS, 181.0)], top_percent=10)[0] == GENUS
     assert call([SUBTILIS, worse(CEREUS, 181.0)], program="blastp")[0] == GENUS
     assert call([SUBTILIS, worse(CEREUS, 1.0)], top_percent=100)[0] == GENUS
-    assert call([hit(SUBTILIS, pident=70.0)], program="blastx")[0] == GENUS
+    for identity, label in {80.0: GENUS, 70.0: FAMILY, 59.0: BACILLI, 39.0: "d__Bacteria"}.items():
+        assert call([hit(SUBTILIS, pident=identity)], program="blastx")[0] == label
     assert call([hit(SUBTILIS, pident=70.0)], species_min_identity=0)[0] == SPECIES
     assert call([SUBTILIS, worse(CEREUS)], min_identity=99.5)[0] == SPECIES
 

@@ -3,6 +3,7 @@
 import random
 
 import biom
+import numpy as np
 import pandas as pd
 import pytest
 from qiime2 import Artifact, Metadata
@@ -57,7 +58,7 @@ def test_genes_get_taxa_for_kos_and_for_barplots(actions, tmp_path):
     assert 0 < placed < len(genes)
     assert labels.view(Metadata).to_dataframe().loc[known, "Reason"] == "species_named"
 
-    counts = biom.Table([[10]] * len(genes), list(genes), ["sample"])
+    counts = biom.Table(np.full((len(genes), 1), 10), list(genes), ["sample"])
     table = Artifact.import_data("FeatureTable[Frequency]", counts)
     [stratified] = actions["stratify_kos"](calls, table, taxonomy=labels, rank="genus")
     totals = stratified.view(pd.DataFrame).sum()
