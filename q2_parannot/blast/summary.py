@@ -34,19 +34,20 @@ def write_summary(hits: BlastHits, folder: Path) -> None:
     write_download(folder / "queries.tsv", headed_rows(hits.folder / QUERIES_FILE))
     by_taxon = best["ssciname"].null_count < len(best)
     facts = hits.facts
+    restrictions = [part.restriction for part in facts.parts] or [facts.search.restriction]
     write_report(
         folder,
         "blast/summary.html",
         title=f"{facts.search.aligner.rstrip('+')} search",
         facts=facts,
-        cautions=facts.search.restriction.warnings() if facts.search.restriction else [],
+        cautions=[warning for each in restrictions if each for warning in each.warnings()],
         matched=len(best),
         drawn=min(len(best), charts.MOST_POINTS),
         charts=_charts(best, by_taxon) if len(best) else None,
         median_identity=np.median(best["pident"]) if len(best) else None,
         by_taxon=by_taxon,
         rows=list(map(_cells, rows_of(best[:_MOST_ROWS]))),
-        limits=_limits(facts.search.restriction) if facts.search.restriction else [],
+        limits=[row for each in restrictions if each for row in _limits(each)],
         downloads=DOWNLOADS,
         settings={
             "Options": given(_options(facts.search)),

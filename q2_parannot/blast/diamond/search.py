@@ -26,6 +26,7 @@ from q2_parannot.blast.search.plan import (
     QueryChunk,
     SearchFacts,
     SearchPlan,
+    sequences_sha256,
     write_chunks,
     write_queries,
 )
@@ -76,6 +77,7 @@ def plan_diamond(
         searched=made.size,
         restriction=made.restriction,
         taxdump_sha256=made.taxdump_sha256,
+        queries_sha256=sequences_sha256(query),
         aligner=DIAMOND,
         block_size=block_size,
     )

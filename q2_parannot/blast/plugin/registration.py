@@ -15,7 +15,6 @@ from qiime2.plugin import (
     Numeric,
     Plugin,
     Range,
-    SemanticType,
     Str,
 )
 
@@ -35,7 +34,7 @@ from q2_parannot.framework.registration import (
     register_stored_types,
 )
 
-from . import actions, conversions, diamond_actions, examples, formats
+from . import actions, combine_actions, conversions, diamond_actions, examples, formats
 from .transformers import transformer
 
 SEQUENCES = FeatureData[Sequence | ProteinSequence]
@@ -175,6 +174,7 @@ def register(plugin: Plugin) -> None:
     _register_steps(plugin)
     _register_conversions(plugin)
     _register_diamond(plugin)
+    combine_actions.register(plugin)
 
 
 def _register_references(plugin: Plugin) -> None:
@@ -262,7 +262,7 @@ def _register_conversions(plugin: Plugin) -> None:
         plugin,
         conversions.convert_blast_db,
         "Use q2-feature-classifier's BLAST database",
-        inputs={"blastdb": Field(SemanticType("BLASTDB"), "The database to convert.")},
+        inputs={"blastdb": Field(conversions.BLASTDB, "The database to convert.")},
         parameters={},
         outputs={"db": Field(formats.ParannotBlastDB, "The same sequences, in the same order.")},
         examples=(examples.convert_a_blastdb,),

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from q2_parannot.blast.combine import combine_hits
 from q2_parannot.blast.databases.build import make_database
 from q2_parannot.blast.diamond import search as diamond
 from q2_parannot.blast.diamond.database import make_diamond_database
@@ -18,7 +19,9 @@ from q2_parannot.tests.blast.support import (
     diamond_search,
     plain_diamond,
     rows,
+    search,
 )
+from q2_parannot.tests.blast.test_combine import assert_same, pieces
 from q2_parannot.tests.support import new_folder, write_fasta
 
 
@@ -106,6 +109,24 @@ def test_every_query_is_accounted_for(database, protein, tmp_path):
     for records in ({}, {"like-dna": "GATTACA", "short": "M"}):
         hits = diamond_search(file_of(tmp_path, False, **records), database, tmp_path, task="fast")
         assert hits.facts.queries_without_hits == len(records)
+
+
+def test_combined_hits_are_those_of_the_union(database, protein, taxdump, tmp_path):
+    def found(database, **options):
+        return diamond_search(
+            protein.query, database, tmp_path, task="fast", max_targets=8, **options
+        )
+
+    sources = pieces(protein, tmp_path, [20])
+    old, new = (make_diamond_database(each, new_folder(tmp_path), taxdump) for each in sources)
+    first = found(old)
+    assert_same(combine_hits([first, found(new)], new_folder(tmp_path)), found(database), 0.01)
+    for other, message in [
+        (found(new, matrix="BLOSUM45"), r"matrix \(not given and BLOSUM45"),
+        (search(protein.query, sources[1], tmp_path), r"aligner \(DIAMOND and BLAST"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            combine_hits([first, other], new_folder(tmp_path))
 
 
 def test_what_diamond_cannot_do_is_refused_up_front(database, dna, protein, tmp_path):
