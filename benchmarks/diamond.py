@@ -7,7 +7,7 @@ from q2_parannot.files.fasta import format_record, read_fasta
 
 from .measure import gunzipped, print_row, start_table, timed
 
-PROTEOMES = ("bsubtilis", "ecoli")
+QUERIES = ("kofam/proteins/*.faa.gz", "taxonomy/protein/uniprot_queries.faa.gz")
 
 
 def run(data: Path, scratch: Path) -> None:
@@ -19,7 +19,8 @@ def run(data: Path, scratch: Path) -> None:
 
     actions = PluginManager().plugins["parannot"].actions
     proteins = gunzipped(data / "taxonomy/protein/uniprot_sample.faa.gz", scratch)
-    records = [r for name in PROTEOMES for r in read_fasta(data / f"kofam/proteins/{name}.faa.gz")]
+    files = [path for pattern in QUERIES for path in sorted(data.glob(pattern))]
+    records = [record for path in files for record in read_fasta(path)]
     queries = scratch / "queries.faa"
     queries.write_bytes(b"".join(format_record(f"p{n}", r.sequence) for n, r in enumerate(records)))
     query, references = (
