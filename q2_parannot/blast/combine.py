@@ -46,10 +46,10 @@ class _Subject(NamedTuple):
 
     alignments: list[Alignment]
     part: int
+    precedence: int  # of its part, among equal subjects; lowest first
     evalue: float
     doubt: float  # how far BLAST's rounding may have moved that
     score: int
-    precedence: int  # of equal subjects, BLAST lists the last database's first; DIAMOND, last
 
 
 def combine_hits(parts: Sequence[BlastHits], folder: Path) -> BlastHits:
@@ -79,6 +79,8 @@ def combine_hits(parts: Sequence[BlastHits], folder: Path) -> BlastHits:
             ]
             kept, ties_cut[number] = _best(lists, [query for query, _ in found], options)
             counts[number] = len(kept)
+            if _is_diamond(parts[0]):  # any of whose full lists may hide a tie
+                ties_cut[number] = len(kept) == options.max_targets
             for rank, subject in enumerate(kept, 1):
                 yield from (tuple((row | {"rank": rank}).values()) for row in subject.alignments)
 
@@ -180,7 +182,6 @@ def _subjects(
 ) -> Iterator[_Subject]:
     """Correct the E-values of one query's rows in one part, and drop those above `highest`."""
     is_blastn, names = hits.options.program == "blastn", HITS_SCHEMA.names
-    is_diamond = hits.facts.search.aligner == DIAMOND
     alignments = (dict(zip(names, row, strict=True)) for row in rows)
     for (_, length), group in groupby(alignments, itemgetter("rank", "qlen")):
         found, kept = list(group), []
@@ -198,25 +199,29 @@ def _subjects(
                 row |= {"qcovs": covered, "qcovus": row["qcovus"] and min(row["qcovus"], covered)}
         # blastn's order is that of its scores.
         best = 0.0 if is_blastn else min(row["evalue"] for row in kept)
-        stored = min(row["evalue"] for row in found)
-        doubt = best * _rounding(stored, bool(hits.facts.parts), is_diamond)
+        doubt = best * _rounding(min(row["evalue"] for row in found), hits)
         score = max(row["score"] for row in kept)
-        yield _Subject(kept, place, best, doubt, score, place if is_diamond else -place)
+        # Of equal subjects, BLAST puts the last in the database first, and DIAMOND the first.
+        yield _Subject(kept, place, place if _is_diamond(hits) else -place, best, doubt, score)
 
 
-def _rounding(evalue: float, is_combined: bool, is_diamond: bool) -> float:
+def _is_diamond(hits: BlastHits) -> bool:
+    return hits.facts.search.aligner == DIAMOND
+
+
+def _rounding(evalue: float, hits: BlastHits) -> float:
     """Find by what fraction of itself a stored E-value may be off."""
     if not evalue:
         return 0.0
     text = evalue_text(evalue)
-    if "e" not in text and not is_diamond:  # which always prints three digits
+    if "e" not in text and not _is_diamond(hits):
         return 0.5 * 10.0 ** -len(text.partition(".")[2]) / evalue
     # Half of the third digit. Once rescaled, that may have been the third digit of 1.00.
-    return 0.005 if is_combined else 0.005 * 10.0 ** floor(log10(evalue)) / evalue
+    return 0.005 if hits.facts.parts else 0.005 * 10.0 ** floor(log10(evalue)) / evalue
 
 
 def _compare(one: _Subject, other: _Subject) -> float:
-    """Order subjects as the aligner does: by E-value, by score, and then by place in the database.
+    """Order subjects as a search does: by E-value, by score, and then by place in the database.
 
     Where rounding hides which E-value is lower, the score tells.
     """

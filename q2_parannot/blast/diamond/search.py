@@ -77,9 +77,9 @@ def plan_diamond(
         searched=made.size,
         restriction=made.restriction,
         taxdump_sha256=made.taxdump_sha256,
-        queries_sha256=sequences_sha256(query),
         aligner=DIAMOND,
         block_size=block_size,
+        queries_sha256=sequences_sha256(query),
     )
     _try_options(search, query.nucleotide)
     folder = new_folder()

@@ -45,9 +45,9 @@ class SearchFacts(Facts):
     searched: Size
     restriction: Restriction | None
     taxdump_sha256: str | None
-    queries_sha256: str | None = None  # of their sequences; release 0.1 did not record it
     aligner: str = BLAST
     block_size: float | None = None  # DIAMOND's, if it was given
+    queries_sha256: str | None = None  # of their sequences; release 0.1 did not record it
 
 
 class PlanFacts(Facts):
@@ -171,7 +171,7 @@ def plan_search(
 
 
 def sequences_sha256(query: SequenceFile) -> str:
-    """Compute one checksum of the queries' letters."""
+    """Take a checksum of the letters, as the ASVs of two runs can share IDs and lengths."""
     digest = hashlib.sha256()
     for record in read_fasta(query.path):
         digest.update(record.sequence + b"\n")

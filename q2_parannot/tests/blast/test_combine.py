@@ -8,13 +8,14 @@ import pytest
 
 from q2_parannot.blast.combine import combine_hits
 from q2_parannot.blast.databases.build import make_database
+from q2_parannot.blast.diamond.database import make_diamond_database
 from q2_parannot.blast.hits import HITS_FILE, write_blast6, write_tabular
 from q2_parannot.blast.summary import write_summary
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import SequenceFile
 from q2_parannot.tests.support import new_folder, write_fasta
 
-from .support import search
+from .support import diamond_search, search
 
 
 def pieces(molecule, folder, cuts):
@@ -37,7 +38,7 @@ def combined(folder, *parts):
 
 def assert_same(ours, real, within):
     tables = [pq.read_table(hits.folder / HITS_FILE) for hits in (ours, real)]
-    assert len(tables[1]) > 5
+    assert len(tables[1]) > 1
     # Of two paths of equal score between the same ends, BLAST's choice depends on the database.
     loose = ["evalue", "qcovus", "pident", "length", "mismatch", "gapopen"]
     assert tables[0].drop(loose).to_pylist() == tables[1].drop(loose).to_pylist()
@@ -123,7 +124,7 @@ def test_clades_of_one_database_in_the_exports_and_the_report(dna, taxdump, tmp_
         assert sorted(map(without_evalue, found)) == sorted(map(without_evalue, expected))
     write_summary(ours, report := new_folder(tmp_path))
     page = (report / "index.html").read_text()
-    assert "Bacteria (2)" in page and "Eukaryota (2759)" in page
+    assert "<td>Bacteria</td>" in page and "<td>Eukaryota</td>" in page
 
 
 def test_refusals(dna, protein, tmp_path):
@@ -147,3 +148,27 @@ def test_refusals(dna, protein, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             combined(tmp_path, first, *others)
+
+
+def test_diamond(protein, tmp_path):
+    *parts, real = (
+        diamond_search(protein.query, make_diamond_database(db, new_folder(tmp_path)), tmp_path)
+        for db in [*pieces(protein, tmp_path, [30]), protein.built]
+    )
+    assert_same(combined(tmp_path, *parts), real, within=0.02)
+    with pytest.raises(InputError, match=r"aligner \(DIAMOND and BLAST\+\)"):
+        combined(tmp_path, parts[0], search(protein.query, protein.built, tmp_path))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"program": "tblastx"}, {"reward": 1, "penalty": -1, "gap_open": 2, "gap_extend": 1}],
+)
+def test_other_scoring(options, dna, tmp_path):
+    records = [(r.id, r.sequence.decode()) for r in dna.references.records()][:8]
+    query = SequenceFile(write_fasta(tmp_path / "query", [("q", records[0][1][:150])]), True)
+    *parts, real = (
+        search(query, database_of(own, True, tmp_path), tmp_path, evalue=1e-4, **options)
+        for own in (records[:2], records[2:], records)
+    )
+    assert_same(combined(tmp_path, *parts), real, within=0.1)

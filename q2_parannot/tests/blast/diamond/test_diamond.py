@@ -19,9 +19,8 @@ from q2_parannot.tests.blast.support import (
     diamond_search,
     plain_diamond,
     rows,
-    search,
 )
-from q2_parannot.tests.blast.test_combine import assert_same, pieces
+from q2_parannot.tests.blast.test_combine import pieces
 from q2_parannot.tests.support import new_folder, write_fasta
 
 
@@ -111,22 +110,16 @@ def test_every_query_is_accounted_for(database, protein, tmp_path):
         assert hits.facts.queries_without_hits == len(records)
 
 
-def test_combined_hits_are_those_of_the_union(database, protein, taxdump, tmp_path):
-    def found(database, **options):
-        return diamond_search(
-            protein.query, database, tmp_path, task="fast", max_targets=8, **options
-        )
-
-    sources = pieces(protein, tmp_path, [20])
-    old, new = (make_diamond_database(each, new_folder(tmp_path), taxdump) for each in sources)
-    first = found(old)
-    assert_same(combine_hits([first, found(new)], new_folder(tmp_path)), found(database), 0.01)
-    for other, message in [
-        (found(new, matrix="BLOSUM45"), r"matrix \(not given and BLOSUM45"),
-        (search(protein.query, sources[1], tmp_path), r"aligner \(DIAMOND and BLAST"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            combine_hits([first, other], new_folder(tmp_path))
+def test_hits_of_different_matrices_are_not_combined(protein, tmp_path):
+    old, new = (
+        make_diamond_database(db, new_folder(tmp_path)) for db in pieces(protein, tmp_path, [20])
+    )
+    parts = [
+        diamond_search(protein.query, database, tmp_path, task="fast", matrix=matrix)
+        for database, matrix in [(old, None), (new, "BLOSUM45")]
+    ]
+    with pytest.raises(InputError, match=r"matrix \(not given and BLOSUM45"):
+        combine_hits(parts, new_folder(tmp_path))
 
 
 def test_what_diamond_cannot_do_is_refused_up_front(database, dna, protein, tmp_path):

@@ -76,7 +76,9 @@ def test_accessions_come_as_metadata_and_best_hits_are_exported(actions, inputs,
         hits = call(actions["search_blast"], **inputs, include_accessions=listed, evalue=1e-9).hits
     with hits.view(ParannotBestHits).open() as file:
         subjects = [line.split("\t")[1] for line in file]
-    assert subjects == ["sseqid", "ref-32", "", "ref-10", "", "", ""]
+    best = dict(reversed(hits.view(pd.DataFrame)[["qseqid", "sseqid"]].values.tolist()))
+    assert set(best.values()) == set(listed.ids)
+    assert subjects == ["sseqid", *(best.get(f"query-{n}", "") for n in range(6))]
 
 
 def test_a_converted_blastdb_gives_the_hits_of_its_sequences(actions, tmp_path):
