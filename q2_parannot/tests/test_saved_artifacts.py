@@ -11,7 +11,11 @@ from pyhmmer.plan7 import HMMFile
 from qiime2 import Artifact
 from qiime2.sdk import PluginManager
 
-from q2_parannot.blast.example_data import write_example_queries, write_example_taxonomy
+from q2_parannot.blast.example_data import (
+    write_example_queries,
+    write_example_taxonomy,
+    write_example_transcripts,
+)
 from q2_parannot.framework.formats import StoredFormat
 from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.profiling.example_data import write_example_reads
@@ -129,6 +133,14 @@ def test_version_1_of_read_hits_and_profiles_were_bowtie2s():
     for name in ("ParannotReadHits", "ParannotProfileStats"):
         saved = Artifact.load(SAVED / f"1/{name}.qza")
         assert saved.view(saved.format).read().facts.alignment.description.startswith("Bowtie2 2.")
+
+
+def test_a_diamond_database(actions, tmp_path):
+    query = Artifact.import_data("FeatureData[Sequence]", str(write_example_transcripts(tmp_path)))
+    [hits] = actions["search_diamond"](query, Artifact.load(SAVED / "2/ParannotDiamondDB.qza"))
+    found = hits.view(pd.DataFrame)
+    assert found["sseqid"].tolist() == ["protein1", "protein2", "protein3"]
+    assert found["ssciname"].iloc[-1] == "Bacillus cereus"
 
 
 def test_a_catalogues_members():

@@ -15,7 +15,6 @@ from qiime2.plugin import (
     Numeric,
     Plugin,
     Range,
-    SemanticType,
     Str,
 )
 
@@ -263,7 +262,7 @@ def _register_conversions(plugin: Plugin) -> None:
         plugin,
         conversions.convert_blast_db,
         "Use q2-feature-classifier's BLAST database",
-        inputs={"blastdb": Field(SemanticType("BLASTDB"), "The database to convert.")},
+        inputs={"blastdb": Field(conversions.BLASTDB, "The database to convert.")},
         parameters={},
         outputs={"db": Field(formats.ParannotBlastDB, "The same sequences, in the same order.")},
         examples=(examples.convert_a_blastdb,),

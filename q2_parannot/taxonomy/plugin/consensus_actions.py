@@ -1,25 +1,18 @@
 """classify-consensus and its steps. Each docstring is the help that users see."""
 
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 from q2_types.feature_data import BLAST6Format, DNAFASTAFormat, TSVTaxonomyFormat
-from qiime2.plugin import SemanticType
 
 from q2_parannot.blast.blast_plus import blast_version_text
+from q2_parannot.blast.plugin.conversions import BLASTDBDirFmtV5
 from q2_parannot.errors import InputError
-from q2_parannot.framework.formats import Folder, location, written
+from q2_parannot.framework.formats import location, written
 from q2_parannot.framework.scatter import Artifact, Context, action, scatter, versions
 from q2_parannot.running.tasks import loaded_executors
 from q2_parannot.taxonomy import consensus
-
-# The type belongs to q2-feature-classifier. Without that plugin, there is no such artifact to view.
-if find_spec("q2_feature_classifier"):
-    from q2_feature_classifier.types import BLASTDB, BLASTDBDirFmtV5
-else:
-    BLASTDB, BLASTDBDirFmtV5 = SemanticType("BLASTDB"), Folder
 
 # Each task reads the whole reference, which costs as much as searching a hundred or so queries.
 _PARALLEL_CHUNK, _SERIAL_CHUNK = 250, 10_000

@@ -5,6 +5,7 @@ from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str, Visualization
 
 from q2_parannot.blast.plugin import registration as blast
+from q2_parannot.blast.plugin.conversions import BLASTDB
 from q2_parannot.blast.plugin.formats import TaxdumpDB
 from q2_parannot.blast.search.options import STRANDS
 from q2_parannot.framework.registration import (
@@ -98,7 +99,7 @@ READS = {
     "query": QUERY,
     "reference_reads": Field(FeatureData[Sequence], "The reference sequences."),
     "blastdb": Field(
-        consensus_actions.BLASTDB,
+        BLASTDB,
         "The same, from q2-feature-classifier's makeblastdb, in place of reference reads.",
     ),
 }

@@ -89,7 +89,6 @@ STEPS = {
     "build_gene_catalog": ["call_genes", "_cluster_genes"],
     "call_genes": ["_split_assemblies", "_find_genes"],
     "classify_consensus": ["_split_queries", "_search_reads"],
-    "convert_blast_db": [],
     "profile_functions": ["annotate_kos", "profile_genes", "quantify_kos"],
     "profile_genes": ["profile_gene_hits", "align_reads"],
     "profile_markers": ["profile_marker_hits", "align_reads"],

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from q2_parannot.blast.combine import combine_hits
 from q2_parannot.blast.databases.build import make_database
 from q2_parannot.blast.diamond import search as diamond
 from q2_parannot.blast.diamond.database import make_diamond_database
@@ -19,6 +20,7 @@ from q2_parannot.tests.blast.support import (
     plain_diamond,
     rows,
 )
+from q2_parannot.tests.blast.test_combine import pieces
 from q2_parannot.tests.support import new_folder, write_fasta
 
 
@@ -106,6 +108,18 @@ def test_every_query_is_accounted_for(database, protein, tmp_path):
     for records in ({}, {"like-dna": "GATTACA", "short": "M"}):
         hits = diamond_search(file_of(tmp_path, False, **records), database, tmp_path, task="fast")
         assert hits.facts.queries_without_hits == len(records)
+
+
+def test_hits_of_different_matrices_are_not_combined(protein, tmp_path):
+    old, new = (
+        make_diamond_database(db, new_folder(tmp_path)) for db in pieces(protein, tmp_path, [20])
+    )
+    parts = [
+        diamond_search(protein.query, database, tmp_path, task="fast", matrix=matrix)
+        for database, matrix in [(old, None), (new, "BLOSUM45")]
+    ]
+    with pytest.raises(InputError, match=r"matrix \(not given and BLOSUM45"):
+        combine_hits(parts, new_folder(tmp_path))
 
 
 def test_what_diamond_cannot_do_is_refused_up_front(database, dna, protein, tmp_path):
