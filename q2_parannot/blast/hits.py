@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,10 +15,12 @@ from q2_parannot.files.migration import Manifest
 from q2_parannot.files.stored import Facts, StoredFolder
 from q2_parannot.files.tables import batched, row_groups, rows_of, write_parquet
 
+from .databases.alias import Size
 from .databases.database import DatabaseIdentity
 from .search.coverage import with_coverage
 from .search.options import SearchOptions
-from .search.plan import SearchFacts
+from .search.plan import DIAMOND, SearchFacts
+from .search.restriction import Restriction
 from .search.table import BLAST_COLUMNS
 
 HITS_FILE = "hits.parquet"
@@ -44,12 +47,21 @@ _TYPES = BLAST_COLUMNS | {"qlen": pa.int64(), "rank": pa.int64()}
 HITS_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in _COLUMNS})
 
 
+class SearchedPart(Facts):
+    """One of the searches that were combined."""
+
+    database: DatabaseIdentity
+    searched: Size
+    restriction: Restriction | None
+
+
 class HitsFacts(Facts):
     database: DatabaseIdentity
     search: SearchFacts
     queries: int
     queries_without_hits: int
     queries_whose_ties_reach_limit: int
+    parts: list[SearchedPart] = []  # empty unless searches were combined
 
 
 def _from_version_1(manifest: Manifest, old: Path, new: Path) -> None:
@@ -86,6 +98,13 @@ def _from_version_1(manifest: Manifest, old: Path, new: Path) -> None:
     manifest["queries_without_hits"] = counts.count(0)
 
 
+class QueryOutcome(NamedTuple):
+    qseqid: str
+    qlen: int
+    subjects: int
+    ties_reach_limit: bool
+
+
 class BlastHits(StoredFolder[HitsFacts]):
     """A row for each alignment, in BLAST's order, and a row for each query."""
 
@@ -106,6 +125,13 @@ class BlastHits(StoredFolder[HitsFacts]):
         for table in row_groups(self.folder / HITS_FILE, columns):
             yield from rows_of(table)
 
+    def by_query(self, columns: list[str]) -> Iterator[tuple[QueryOutcome, list[tuple]]]:
+        """Yield every query, in order, with these columns of its rows. The first is `qseqid`."""
+        groups = groupby(self.rows(columns), itemgetter(0))
+        for table in row_groups(self.folder / QUERIES_FILE, list(QueryOutcome._fields)):
+            for query in map(QueryOutcome._make, rows_of(table)):
+                yield query, list(next(groups)[1]) if query.subjects else []
+
 
 def write_tabular(hits: BlastHits, path: Path) -> None:
     """Write the hits as BLAST's `-outfmt "6 std stitle ssciname scomname"` would."""
@@ -113,7 +139,7 @@ def write_tabular(hits: BlastHits, path: Path) -> None:
         for row in hits.rows([*STANDARD, *_NAMING]):
             standard, naming = row[: len(STANDARD)], row[len(STANDARD) :]
             names = (name.replace("\t", " ") if name else "N/A" for name in naming)
-            file.write("\t".join([*_standard_fields(standard), *names]) + "\n")
+            file.write("\t".join([*_standard_fields(standard, hits), *names]) + "\n")
 
 
 def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
@@ -123,17 +149,17 @@ def write_blast6(hits: BlastHits, path: Path, include_no_hits: bool) -> None:
     """
     with path.open("w", encoding="utf-8") as file:
         for row in hits.rows(STANDARD):
-            qseqid, sseqid, *numbers = _standard_fields(row)
+            qseqid, sseqid, *numbers = _standard_fields(row, hits)
             if sseqid == "*":
                 raise _unwritable(sseqid, "the mark of a query without hits")
-            file.write("\t".join([_blast6_id(qseqid), _blast6_id(sseqid), *numbers]) + "\n")
+            file.write("\t".join([blast6_id(qseqid), blast6_id(sseqid), *numbers]) + "\n")
         if include_no_hits:
             for qseqid, subjects in rows_of(hits.queries().select(["qseqid", "subjects"])):
                 if not subjects:
-                    file.write(no_hit_line(_blast6_id(qseqid)))
+                    file.write(no_hit_line(blast6_id(qseqid)))
 
 
-def _blast6_id(name: str) -> str:
+def blast6_id(name: str) -> str:
     """Spell an ID so that QIIME 2 reads it back. To its reader, a leading quote opens a string."""
     if name == "N/A":
         raise _unwritable(name, "a missing value")
@@ -152,20 +178,19 @@ def no_hit_line(qseqid: str) -> str:
     return "\t".join([qseqid, "*", *["0"] * 10]) + "\n"
 
 
-def _standard_fields(row: tuple) -> list[str]:
-    """Format the twelve standard columns of a row as BLAST prints them."""
+def _standard_fields(row: tuple, hits: BlastHits) -> list[str]:
+    """Format the twelve standard columns of a row as the aligner of the `hits` prints them."""
     qseqid, sseqid, pident, *counts, evalue, bitscore = row
-    return [
-        qseqid,
-        sseqid,
-        f"{pident:.3f}",
-        *map(str, counts),
-        _evalue_text(evalue),
-        _bitscore_text(bitscore),
-    ]
+    if hits.facts.search.aligner == DIAMOND:
+        identity, bits = (f"{n:.0f}" if n >= 100 else f"{n:.1f}" for n in (pident, bitscore))
+        significance = f"{evalue:.2e}" if evalue else "0.0"
+    else:
+        identity, bits = f"{pident:.3f}", _bitscore_text(bitscore)
+        significance = evalue_text(evalue)
+    return [qseqid, sseqid, identity, *map(str, counts), significance, bits]
 
 
-def _evalue_text(evalue: float) -> str:
+def evalue_text(evalue: float) -> str:
     if evalue <= 0.0009:
         return f"{evalue:.2e}" if evalue else "0.0"
     decimals = sum(evalue < limit for limit in (10, 1, 0.1))

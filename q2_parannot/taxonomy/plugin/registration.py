@@ -1,10 +1,11 @@
-"""Tells QIIME 2 about taxonomy refinement and consensus classification."""
+"""Tells QIIME 2 about refining a taxonomy, and about classifying by hits."""
 
 from q2_types.feature_data import BLAST6, FeatureData, Sequence, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import Bool, Choices, Collection, Float, List, Plugin, Range, Str, Visualization
 
 from q2_parannot.blast.plugin import registration as blast
+from q2_parannot.blast.plugin.conversions import BLASTDB
 from q2_parannot.blast.plugin.formats import TaxdumpDB
 from q2_parannot.blast.search.options import STRANDS
 from q2_parannot.framework.registration import (
@@ -18,10 +19,11 @@ from q2_parannot.framework.registration import (
     register_action,
     register_stored_types,
 )
+from q2_parannot.taxonomy.classification.rules import METHODS
 from q2_parannot.taxonomy.refinement.relabel import LINEAGES
 from q2_parannot.taxonomy.refinement.settings import MODES
 
-from . import actions, consensus_actions, examples, formats
+from . import actions, classify_actions, consensus_actions, examples, formats
 from .transformers import transformer
 
 TAXONOMY = Field(FeatureData[Taxonomy], "The classifier's taxonomy, in any common style.")
@@ -91,11 +93,17 @@ TABLE = Field(
     "The ASVs' counts. The summary then gives shares of reads, and lists the commonest first.",
 )
 
+MAJORITY = Float % Range(0.5, 1, inclusive_start=False, inclusive_end=True)
 QUERY = Field(FeatureData[Sequence], "The sequences to classify.")
 READS = {
     "query": QUERY,
     "reference_reads": Field(FeatureData[Sequence], "The reference sequences."),
+    "blastdb": Field(
+        BLASTDB,
+        "The same, from q2-feature-classifier's makeblastdb, in place of reference reads.",
+    ),
 }
+LABELS = Field(FeatureData[Taxonomy], "Labels of the reference sequences. They must be given.")
 SEARCH_RESULTS = Field(FeatureData[BLAST6], "The hits of each query.")
 CONSENSUS_SEARCH = {
     "maxaccepts": Field(COUNT, "Most reference sequences to keep for each query."),
@@ -104,13 +112,25 @@ CONSENSUS_SEARCH = {
     "strand": Field(Str % Choices(STRANDS), "Strand of the queries to search."),
     "evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit."),
 }
-NO_HITS = {
+CONSENSUS = {
     "output_no_hits": Field(
         Bool, "Keep queries without hits, as unassigned. If not, they are in neither output."
-    )
+    ),
+    "min_consensus": Field(
+        MAJORITY, "Lowest fraction of a query's hits that must agree on a name."
+    ),
+    "unassignable_label": Field(Str, "The label of a query without a consensus."),
 }
 CHUNK_SIZE = {
-    "chunk_size": Field(COUNT, "Most queries in one task. Each task reads the whole reference.")
+    "chunk_size": Field(
+        COUNT,
+        "Most queries in one task. Each task reads the whole reference. Unless given: 250 in a "
+        "parallel run, else 10,000.",
+    )
+}
+CLASSIFIED = {
+    "classification": Field(FeatureData[Taxonomy], "Each query's label and its consensus."),
+    "search_results": SEARCH_RESULTS,
 }
 
 
@@ -118,6 +138,7 @@ def register(plugin: Plugin) -> None:
     register_stored_types(plugin, formats.STORED_TYPES)
     transformer.register(plugin)
     _register_refinement(plugin)
+    _register_classification(plugin)
     _register_consensus(plugin)
 
 
@@ -187,31 +208,68 @@ def _register_refinement(plugin: Plugin) -> None:
     )
 
 
+def _register_classification(plugin: Plugin) -> None:
+    register_action(
+        plugin,
+        classify_actions.classify_hits,
+        "Give each query a taxon from its hits",
+        inputs={"hits": blast.HITS, **LINEAGE_SOURCES},
+        parameters={
+            "method": Field(
+                Str % Choices(METHODS),
+                "'lca' takes the deepest taxon that most of the hits near the best score share. "
+                "'best_hit' takes the best hit's, or what all that tie for best share.",
+            ),
+            "top_percent": Field(
+                PERCENT,
+                "For 'lca': how far below the best bit score a hit still votes, in percent. "
+                "Raising it gives shallower, safer labels. Unless given: 2 for blastn, else 10.",
+            ),
+            "min_consensus": Field(
+                MAJORITY,
+                "For 'lca': the lowest fraction of the votes that a taxon needs; 1 gives the "
+                "strict lowest common ancestor. Unless given: 0.51.",
+            ),
+            "max_evalue": Field(NOT_NEGATIVE, "Highest E-value of a hit that votes."),
+            "min_identity": Field(PERCENT, "Lowest percent identity of a hit that votes."),
+            "min_coverage": Field(
+                PERCENT,
+                "Lowest percentage that a hit must cover to vote, of the query or of the subject.",
+            ),
+            "genus_min_identity": Field(
+                PERCENT,
+                "Lowest percent identity at which a genus is named. Unless given: 95 for blastn, "
+                "else 80, or the species' cutoff if that is lower. But for blastn, each rank "
+                "above it, up to the phylum, needs 10 points less than the one below.",
+            ),
+            "species_min_identity": Field(
+                PERCENT,
+                "Lowest percent identity at which a species is named. Unless given: 99 for "
+                "blastn, else 95.",
+            ),
+            "reference_genus_level": Field(
+                COUNT,
+                "For reference labels without rank prefixes: which level is the genus, counting "
+                "from 1. Needed only where the labels do not show it.",
+            ),
+        },
+        outputs={
+            "classification": Field(
+                FeatureData[Taxonomy], "Each query's label, its consensus and the reason for it."
+            )
+        },
+        examples=(examples.name_each_query,),
+    )
+
+
 def _register_consensus(plugin: Plugin) -> None:
     register_action(
         plugin,
         consensus_actions.classify_consensus,
         "Classify by BLAST consensus, in parallel",
-        inputs={
-            **READS,
-            "reference_taxonomy": Field(
-                FeatureData[Taxonomy], "Labels of the reference sequences."
-            ),
-        },
-        parameters={
-            **CONSENSUS_SEARCH,
-            **NO_HITS,
-            "min_consensus": Field(
-                Float % Range(0.5, 1, inclusive_start=False, inclusive_end=True),
-                "Lowest fraction of a query's hits that must agree on a name.",
-            ),
-            "unassignable_label": Field(Str, "The label of a query without a consensus."),
-            **CHUNK_SIZE,
-        },
-        outputs={
-            "classification": Field(FeatureData[Taxonomy], "Each query's label and its consensus."),
-            "search_results": SEARCH_RESULTS,
-        },
+        inputs={**READS, "reference_taxonomy": LABELS},
+        parameters={**CONSENSUS_SEARCH, **CONSENSUS, **CHUNK_SIZE, "num_threads": THREADS},
+        outputs=CLASSIFIED,
         citations=("camacho2009",),
         examples=(examples.classify_by_consensus,),
     )
@@ -228,14 +286,18 @@ def _register_consensus(plugin: Plugin) -> None:
         consensus_actions._search_reads,
         "Search step of classify-consensus",
         inputs=READS,
-        parameters={**CONSENSUS_SEARCH, "versions": VERSIONS},
+        parameters={**CONSENSUS_SEARCH, "num_threads": THREADS, "versions": VERSIONS},
         outputs={"search_results": SEARCH_RESULTS},
     )
     register_action(
         plugin,
         consensus_actions._gather_search_results,
         "Gather step of classify-consensus",
-        inputs={"parts": Field(List[FeatureData[BLAST6]], "Every task's hits.")},
-        parameters=NO_HITS,
-        outputs={"search_results": SEARCH_RESULTS},
+        inputs={
+            "parts": Field(List[FeatureData[BLAST6]], "Every task's hits."),
+            "query": QUERY,
+            "reference_taxonomy": LABELS,
+        },
+        parameters=CONSENSUS,
+        outputs=CLASSIFIED,
     )
