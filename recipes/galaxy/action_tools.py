@@ -48,7 +48,8 @@ def _if_given(tool: Tool, condition: str, *words: str) -> None:
 
 def _add_artifact(tool: Tool, key: str, spec: Any) -> None:
     field = _field(tool, key, spec, "data", format="qza", optional=_flag(spec.has_default()))
-    types = sorted({str(member) for member in spec.qiime_type})
+    is_list = spec.qiime_type.to_ast().get("name") == "List"
+    types = sorted(set(map(str, spec.qiime_type.fields[0] if is_list else spec.qiime_type)))
     field.set("help", f"{spec.description} An artifact of type {' or '.join(types)}.")
     if len(types) == 1:  # Galaxy can then refuse the wrong one before the job
         add(
@@ -58,8 +59,12 @@ def _add_artifact(tool: Tool, key: str, spec: Any) -> None:
             metadata_name="semantic_type",
             value=types[0],
         )
-    words = f"--i-{key.replace('_', '-')} {quoted(f'${key}')}"
-    if spec.has_default():
+    option = f"--i-{key.replace('_', '-')}"
+    words = f"{option} {quoted(f'${key}')}"
+    if is_list:
+        field.set("multiple", "true")
+        tool.command += [f"#for $item in ${key}", f"{option} {quoted('$item')}", "#end for"]
+    elif spec.has_default():
         _if_given(tool, f"${key}", words)
     else:
         tool.command.append(words)
@@ -151,6 +156,13 @@ def _flag(value: bool) -> str:
 
 
 def _add_test_value(tool: Tool, key: str, value: Any, test_data: Path | None) -> None:
+    if isinstance(value, list) and hasattr(value[0], "var_type"):  # of artifacts
+        files = [f"{tool.id}.{key}.{number}.qza" for number in range(len(value))]
+        add(tool.test, "param", name=key, value=",".join(files), ftype="qza")
+        if test_data:
+            for artifact, file in zip(value, files, strict=True):
+                artifact.execute().save(str(test_data / file))
+        return
     kind = getattr(value, "var_type", None)
     if kind is None:
         add(
