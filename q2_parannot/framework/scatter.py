@@ -12,7 +12,7 @@ from qiime2.plugin import ValidationError
 from qiime2.sdk import ResultCollection
 
 from q2_parannot import __version__
-from q2_parannot.running.stopping import Stopped, end_workers, exiting_on, guarding_workers
+from q2_parannot.running.stopping import Stopped, abandon_tasks, exiting_on, guarding_workers
 from q2_parannot.running.tasks import run_tasks
 
 from .internals import cache_lock, future_of, saved_results
@@ -83,13 +83,13 @@ def _run(ctx: Context, method: Callable, tasks: Iterable[dict[str, Any]]) -> lis
 def _stoppable(ctx: Context) -> Iterator[None]:
     """End the workers if a signal ends this process."""
     # In a notebook or a script, Ctrl-C stays a KeyboardInterrupt, which the caller may survive.
-    is_command = "q2cli.commands" in sys.modules
+    is_command = not {"q2cli.commands", "rachis_cli.commands"}.isdisjoint(sys.modules)
     numbers = [signal.SIGTERM, signal.SIGINT] if is_command else [signal.SIGTERM]
     with exiting_on(numbers), guarding_workers():
         try:
             yield
-        except Stopped:
+        except (Stopped, KeyboardInterrupt):
             # A worker that died with the lock would hold up our exit, or the next run, for minutes.
             with cache_lock(ctx):
-                end_workers()
+                abandon_tasks()
             raise

@@ -4,6 +4,7 @@ A killed process can end nothing, so it names them to a guardian: this file, run
 guardian's input closes when its parent ends, for whatever reason, and it then ends what is left.
 """
 
+import os
 import signal
 import subprocess
 import sys
@@ -62,6 +63,16 @@ def _guardian() -> subprocess.Popen[bytes]:
         stderr=subprocess.DEVNULL,
         start_new_session=True,  # out of reach of a signal to our group
     )
+
+
+def _leave_guardian() -> None:
+    """Let go of the parent's pipe in a fork, such as parsl 2024.4's interchange."""
+    if _guardian.cache_info().currsize and (pipe := _guardian().stdin):
+        pipe.close()
+        _guardian.cache_clear()
+
+
+os.register_at_fork(after_in_child=_leave_guardian)
 
 
 def _watch() -> None:

@@ -2,17 +2,16 @@
 
 Parsl starts the interchange in the command's process group, so Ctrl-C kills it, and parsl's
 clean-up then waits for ever for its answer. It also never notices that the command has died, and
-keeps the workers alive with its heartbeats. This one has a group of its own and ends with its
-parent.
+keeps the workers alive with its heartbeats. `stopping.py` deals with both once a step is running.
+This one has a group of its own and ends with its parent, so it also serves before then. The parsl
+of QIIME 2 2026.1 and earlier has no such setting.
 """
 
 import os
-import runpy
-import shutil
-import sys
 import threading
 import time
-from pathlib import Path
+
+from .worker import forget_working_folder, run_script
 
 
 def _end_with(parent: int) -> None:
@@ -24,6 +23,5 @@ def _end_with(parent: int) -> None:
 if __name__ == "__main__":
     os.setsid()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
-    # `python -m` would let the user's own scripts stand in for the modules that parsl imports.
-    sys.path = [folder for folder in sys.path if Path(folder) != Path.cwd()]
-    runpy.run_path(shutil.which("interchange.py") or "interchange.py", run_name="__main__")
+    forget_working_folder()
+    run_script("interchange.py")

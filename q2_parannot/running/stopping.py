@@ -4,14 +4,17 @@ import os
 import signal
 import threading
 from collections.abc import Collection, Iterator
+from concurrent.futures import InvalidStateError
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from q2_parannot.errors import RunError
 from q2_parannot.lazy import parsl, parsl_providers
 
 from .guardian import end_processes, guard
 
 _DEADLINE_SECONDS = 6
+_STOPPED = "The run was stopped. Run the same command again to resume."
 
 
 class Stopped(SystemExit):
@@ -40,7 +43,7 @@ def exiting_on(numbers: Collection[signal.Signals]) -> Iterator[None]:
         deadline.daemon = True
         deadline.start()
         with suppress(OSError):  # Ctrl-C also ends a `tee`
-            os.write(2, b"The run was stopped. Run the same command again to resume.\n")
+            os.write(2, f"{_STOPPED}\n".encode())
         raise Stopped(128 + number)
 
     for number in ours:
@@ -54,8 +57,22 @@ def exiting_on(numbers: Collection[signal.Signals]) -> Iterator[None]:
 
 
 @contextmanager
+def deaf_to_ctrl_c() -> Iterator[None]:
+    """Keep Ctrl-C from the processes and threads that start here. This one gets it afterwards."""
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
+@contextmanager
 def guarding_workers() -> Iterator[None]:
-    """Name parsl's processes on this machine to the guardian, as parsl starts them."""
+    """Name parsl's processes on this machine to the guardian, as parsl starts them.
+
+    QIIME 2 2024.10 runs a parallel pipeline outside the main thread, where no signal arrives. At
+    Ctrl-C it closes parsl, which waits for the pipeline, so the pipeline's tasks are then failed.
+    """
     done = threading.Event()
 
     def watch() -> None:
@@ -66,6 +83,12 @@ def guarding_workers() -> Iterator[None]:
             for pid in {*interchanges, *_local_jobs(executors)} - known:
                 guard(pid)
                 known.add(pid)
+                if pid in interchanges:
+                    with suppress(OSError):  # only a forked one, parsl 2024.4's, can be moved
+                        os.setpgid(pid, pid)  # out of Ctrl-C's reach
+            if _is_closing():
+                abandon_tasks()
+                return
             done.wait(0.2)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -84,6 +107,17 @@ def end_workers() -> None:
             executor.provider.cancel(jobs)
 
 
+def abandon_tasks() -> None:
+    """End the workers and fail their tasks, so that nothing waits for either.
+
+    Parsl's clean-up then no longer waits for an interchange that Ctrl-C has killed.
+    """
+    end_workers()
+    for executor in _executors():
+        with suppress(InvalidStateError, RuntimeError):  # a task ended at the same moment
+            executor.set_bad_state_and_fail_all(RunError(_STOPPED))
+
+
 def _executors() -> list[Any]:
     """List the executors with worker processes in the parsl configuration that is loaded."""
     try:
@@ -91,6 +125,13 @@ def _executors() -> list[Any]:
     except parsl.errors.NoDataFlowKernelError:
         return []
     return [each for each in executors if isinstance(each, parsl.HighThroughputExecutor)]
+
+
+def _is_closing() -> bool:
+    try:
+        return parsl.dfk().cleanup_called
+    except parsl.errors.NoDataFlowKernelError:
+        return False
 
 
 def _is_local(executor: Any) -> bool:

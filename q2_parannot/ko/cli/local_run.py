@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
 from q2_parannot.lazy import parsl, parsl_providers, pyhmmer
-from q2_parannot.running.stopping import end_workers, guarding_workers
+from q2_parannot.running.stopping import deaf_to_ctrl_c, end_workers, guarding_workers
 from q2_parannot.running.tasks import finished, run_tasks
 
 from .prepared import make_whole, named_after
@@ -97,18 +97,20 @@ def _workers(count: int) -> Iterator[Callable[..., Future]]:
             max_workers_per_node=count,
             heartbeat_period=5,
             heartbeat_threshold=90,
-            interchange_launch_cmd=[sys.executable, "-m", "q2_parannot.running.interchange"],
             provider=parsl_providers.LocalProvider(
-                worker_init=f"export TMPDIR={shlex.quote(str(sockets))}"
+                worker_init=f"export TMPDIR={shlex.quote(str(sockets))}",
+                launcher=parsl.launchers.WrappedLauncher(
+                    shlex.join([sys.executable, "-m", "q2_parannot.running.worker"])
+                ),
             ),
         )
         # The workers start after one period.
         config = parsl.Config([executor], run_dir=str(logs), strategy="none", strategy_period=1)
-        kernel = parsl.load(config)
-        try:
+        with ExitStack() as ending:
+            with deaf_to_ctrl_c():
+                kernel = parsl.load(config)
+                ending.callback(parsl.clear)
+                ending.callback(kernel.cleanup)
+                ending.callback(end_workers)  # first, and before their scratch is removed
             with guarding_workers():
                 yield parsl.python_app(_search)
-        finally:
-            end_workers()  # before their scratch is removed
-            kernel.cleanup()
-            parsl.clear()

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from qiime2.sdk.parallel_config import get_config_from_file
+from qiime2.sdk import parallel_config
 
 from q2_parannot.running.threads import available_cpus
 from q2_parannot.tests.support import PROJECT, run
@@ -9,13 +9,17 @@ from q2_parannot.tests.support import PROJECT, run
 from .study import config_from
 
 RECIPES = sorted(path.stem for path in PROJECT.glob("recipes/parsl/*.toml"))
+# The second is its name in 2024.5.
+load_config = getattr(parallel_config, "load_config_from_file", None) or (
+    parallel_config.get_config_from_file
+)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_recipe_loads_and_maps_real_actions(recipe, actions, tmp_path, monkeypatch):
     (tmp_path / "slurm.conf").touch()  # or Slurm's commands would ask DNS for a cluster
     monkeypatch.setenv("SLURM_CONF", str(tmp_path / "slurm.conf"))
-    config, mapping = get_config_from_file(config_from(recipe, tmp_path))
+    config, mapping = load_config(config_from(recipe, tmp_path))
     labels = {executor.label for executor in config.executors}
     assert "default" in labels
     assert all(executor.encrypted and executor.address for executor in config.executors)
@@ -24,13 +28,17 @@ def test_each_recipe_loads_and_maps_real_actions(recipe, actions, tmp_path, monk
 
 
 def test_the_pbs_recipe_as_far_as_its_submit_script(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", "/nowhere")  # so that no real qsub can get it
-    config, _ = get_config_from_file(config_from("pbs-pro", tmp_path))
+    (qsub := tmp_path / "qsub").write_text('#!/bin/sh\necho "$@"\n')
+    qsub.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))  # so that no real qsub can get it
+    config, _ = load_config(config_from("pbs-pro", tmp_path))
     provider = config.executors[0].provider
     provider.script_dir = str(tmp_path)
-    with pytest.raises(Exception, match=r"qsub +-q main"):
-        provider.submit("workers", 1)
+    if hasattr(provider, "channel"):  # parsl 2024.4's, which has kept the PATH of its import
+        provider.channel = type(provider.channel)(script_dir=str(tmp_path))
+    arguments = provider.submit("workers", 1)
     [script] = tmp_path.glob("parsl.*")
+    assert arguments == f"-q main {script}"
     lines = script.read_text().splitlines()
     assert {"#PBS -l select=1:ncpus=16:mem=32gb", "#PBS -l walltime=04:00:00"} <= set(lines)
     run("/bin/bash", "-n", script)

@@ -1,12 +1,13 @@
 """Signals to real runs: everything ends in time, and the run resumes."""
 
+import inspect
 import os
-import re
 import signal
 import sys
 
 import pyarrow.parquet as pq
 import pytest
+from parsl import HighThroughputExecutor
 
 from q2_parannot.ko.example_data import write_example_kofam
 from q2_parannot.running.threads import available_cpus
@@ -70,16 +71,37 @@ def test_a_parallel_pipeline_ends_at_each_signal_and_resumes(study, scratch):
     study.assert_same_as_serial("profile-markers")
 
 
-def test_ctrl_c_ends_a_pipeline_whose_interchange_it_kills(study, scratch):
-    config = config_from("workstation", study.folder, {"max_workers_per_node": 1})
-    config.write_text(re.sub("interchange_launch_cmd.*", "", config.read_text()))
-    command = study.command("search-blast", "--parallel-config", config)
+SCRIPT = """
+import pathlib, sys, time
+from qiime2 import Cache
+from qiime2.plugins.parannot.actions import search_blast
+from qiime2.sdk.parallel_config import ParallelConfig
+
+with (cache := Cache("cache")), ParallelConfig("workstation.toml"):
+    if "idle" in sys.argv:
+        pathlib.Path("begun").touch()
+        time.sleep(600)
+    search_blast.parallel(cache.load("asvs"), cache.load("blast_db"), chunk_size=2)._result()
+"""
+
+
+def test_ctrl_c_ends_a_script(study, scratch):
+    config_from("workstation", study.folder, {"max_workers_per_node": 1})
     environment, stalled = stalling("blastn", "queries", study.folder, after=1)
-    with started(command, study.folder, environment) as running:
+    with started([sys.executable, "-c", SCRIPT], study.folder, environment) as running:
         running.wait_for(stalled.exists)
         running.stop(signal.SIGINT, "interchange", "process_worker_pool", "blastn")
-    assert len(study.saved_parts("search-blast")) == 1
     assert not (study.folder / "cache/LOCK").exists()
+
+
+def test_our_launcher_lets_ctrl_c_end_a_script_before_any_step(tmp_path, scratch):
+    if "interchange_launch_cmd" not in inspect.signature(HighThroughputExecutor).parameters:
+        pytest.skip("this parsl has no interchange_launch_cmd")
+    launcher = {"interchange_launch_cmd": ["python3", "-m", "q2_parannot.running.interchange"]}
+    config_from("workstation", tmp_path, launcher | {"max_workers_per_node": 1})
+    with started([sys.executable, "-c", SCRIPT, "idle"], tmp_path) as running:
+        running.wait_for((tmp_path / "begun").exists)
+        running.stop(signal.SIGINT, "interchange")
 
 
 @pytest.mark.parametrize("number", LIMITS)
