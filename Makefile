@@ -40,7 +40,8 @@ lint: env
 
 generated: env
 	$(ENV)/bin/python recipes/action_reference.py > docs/actions.md
-	rm -rf recipes/galaxy/tools
+	rm -rf environment-files recipes/galaxy/tools
+	$(ENV)/bin/python recipes/environment_files.py environment-files
 	$(ENV)/bin/python recipes/galaxy/generate.py recipes/galaxy/tools
 
 bench: env

@@ -17,6 +17,7 @@ class _Library:
 
 
 if TYPE_CHECKING:
+    import biom
     import filelock
     import jinja2
     import openpyxl
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from skbio.stats import distance as skbio_distance
     from skbio.stats import ordination as skbio_ordination
 else:
+    biom = _Library("biom")
     easel = _Library("pyhmmer.easel")
     filelock = _Library("filelock")
     fft = _Library("scipy.fft")

@@ -34,7 +34,7 @@ def build(route: str, folder: Path) -> str:
         cwd=folder,
     )
     [package] = folder.glob("dist/*")
-    return str(package)
+    return package.as_uri()
 
 
 def install(package: str, folder: Path, *options: str) -> None:
@@ -57,7 +57,8 @@ def install(package: str, folder: Path, *options: str) -> None:
 
 def check_bare(package: str, folder: Path) -> None:
     venv.create(folder, with_pip=True)
-    install(package, folder)
+    standalone = f"q2-parannot[standalone] @ {package}"
+    install(standalone if sys.version_info < (3, 11) else package, folder)
     inputs = ["-i", "data/proteins", "-db", "data/kofam"]
     run("bin/pkofamscan", *inputs, "-o", "out", "--fast", "-t", 1, "-c", 1100, cwd=folder)
     (folder / "out/KEGG_annotations/final_results/top-hits.xlsx").stat()

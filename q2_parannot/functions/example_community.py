@@ -7,16 +7,15 @@ import gzip
 import re
 from collections import Counter, defaultdict
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
-import biom
 import numpy as np
-from biom.util import biom_open
 
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.genes.example_data import pyhmmer_data
-from q2_parannot.lazy import plan7
+from q2_parannot.lazy import biom, plan7
 
 from .example_data import AMINO_ACID_OF
 
@@ -58,8 +57,9 @@ def write_study(folder: Path) -> None:
     for sample in CELLS:
         _write_contigs(sample, folder / "contigs")
     coverage = np.transpose([_write_reads(sample, folder / "reads") for sample in CELLS])
-    with biom_open(str(folder / "mag-coverage.biom"), "w") as file:
-        biom.Table(coverage, list(GENOMES), list(CELLS)).to_hdf5(file, "q2-parannot")
+    if find_spec("biom"):  # it comes with QIIME 2, and the plain commands have no use for this file
+        with biom.util.biom_open(str(folder / "mag-coverage.biom"), "w") as file:
+            biom.Table(coverage, list(GENOMES), list(CELLS)).to_hdf5(file, "q2-parannot")
 
 
 @cache

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
+from qiime2.sdk import PluginManager
 
 PROJECT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("PARANNOT_DATA", PROJECT.parent / "shared/data"))
@@ -16,6 +17,13 @@ DATA = Path(os.environ.get("PARANNOT_DATA", PROJECT.parent / "shared/data"))
 def unavailable(reason):
     """Skip a test that lacks data or a program, unless everything is meant to be here."""
     (pytest.fail if os.environ.get("PARANNOT_NO_SKIPS") else pytest.skip)(reason)
+
+
+def neighbour(name):
+    """The actions of another plugin, which some distributions lack."""
+    if name not in (plugins := PluginManager().plugins):
+        unavailable(f"needs q2-{name}")
+    return plugins[name].actions
 
 
 def new_folder(parent):
@@ -68,10 +76,14 @@ def executor(kind, folder):
 
     if kind == "processes" and qiime2.__version__.startswith("2024.5"):
         pytest.skip("QIIME 2 2024.5 loses a pipeline's provenance on worker processes")
+    launcher = parsl.launchers.WrappedLauncher("python3 -m q2_parannot.running.worker")
     pools = {
         "threads": lambda: parsl.ThreadPoolExecutor(label="default", max_threads=2),
         "processes": lambda: parsl.HighThroughputExecutor(
-            label="default", address="127.0.0.1", max_workers_per_node=2, provider=LocalProvider()
+            label="default",
+            address="127.0.0.1",
+            max_workers_per_node=2,
+            provider=LocalProvider(launcher=launcher),
         ),
     }
     config = nullcontext()

@@ -9,6 +9,7 @@ source:
 build:
   script: {{ PYTHON }} -m pip install . --no-deps --no-build-isolation
   entry_points:
+    - parannot-exec-annotation = q2_parannot.ko.cli.exec_annotation:main
     - pkofamscan = q2_parannot.ko.cli.pkofamscan:main
   skip: true  # [win]
 
@@ -17,11 +18,12 @@ requirements:
     - {{ compiler('c') }}
   host:
     - pip
-    - python
+    - python >=3.10
     - setuptools >=77
   run:
     - blast >=2.12
     - bowtie2
+    - diamond >=2.1
     - minimap2 >=2.24
     - mmseqs2
     - filelock >=3.13
@@ -29,16 +31,18 @@ requirements:
     - msgspec >=0.19
     - numpy >=1.26
     - openpyxl >=3.1
-    - parsl >=2024.8
+    - parsl >=2024.4.15
     - platformdirs >=3
     - plotly >=6
     - psutil >=5.9
     - pyarrow >=16
     - pyhmmer >=0.10.15,<0.13
     - pyrodigal >=3.3,<4
-    - python
-    - q2-types >=2024.5
-    - q2cli >=2024.5
+    - python >=3.10
+    - pyyaml >=6
+    # Not the command line, which is q2cli or rachis-cli by release; every distribution has one.
+    - q2-types >=2024.10
+    - qiime2 >=2024.10
     - samtools
     - scikit-bio >=0.6
     - scipy >=1.11
@@ -48,8 +52,9 @@ requirements:
 
 test:
   commands:
+    - parannot-exec-annotation --version
     - pkofamscan --version
-    - qiime parannot --help
+    - python -c "import qiime2.plugins.parannot.actions"
 
 about:
   license: BSD-3-Clause

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ THREADS_PER_WORKER = 8
 @contextmanager
 def running(command: str) -> Iterator[None]:
     """Show warnings, end on a signal, and turn a fault into a message and an exit status."""
+    if not find_spec("pyhmmer"):  # which pip leaves to QIIME 2 on Python 3.10
+        sys.exit(f"{command}: pyhmmer is missing. Add it with: pip install 'pyhmmer<0.13'")
     logging.basicConfig(format=f"{command}: %(message)s")
     logging.getLogger("parsl").propagate = False
     try:

@@ -36,7 +36,7 @@ def classify_consensus(
     except ValueError as error:
         raise InputError(
             "classify-consensus needs the q2-feature-classifier plugin. Install it, or use QIIME "
-            "2's amplicon distribution."
+            "2's distribution named qiime2 (amplicon before 2026.4)."
         ) from error
     reference_ids = (
         record.id for record in read_fasta(location(reference_reads.view(DNAFASTAFormat)))

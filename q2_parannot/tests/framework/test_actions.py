@@ -40,15 +40,20 @@ def test_each_action_is_explained_and_suits_q2galaxy(name):
 
 
 def test_the_plugin_loads_beside_its_neighbours():
-    assert {"parannot", "feature-classifier", "taxa", "metadata"} <= set(PluginManager().plugins)
+    """Distributions differ in which they have, but none lacks these."""
+    assert {"parannot", "types", "metadata"} <= set(PluginManager().plugins)
 
 
 def test_help_loads_no_heavy_library():
-    done = run("qiime", "parannot", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = set(re.findall(r"\| +(\w+)", done.stderr))
-    assert "annotate-kos" in done.stdout and "q2_parannot" in loaded
-    # pandas, which QIIME 2 needs, loads pyarrow by itself.
-    assert not loaded & {"pyhmmer", "pyrodigal", "openpyxl", "plotly"}
+    def loaded_by(*command):
+        done = run(*command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        return done.stdout, set(re.findall(r"\| +(\w+)", done.stderr))
+
+    shown, loaded = loaded_by("qiime", "parannot", "--help")
+    assert "annotate-kos" in shown and "q2_parannot" in loaded
+    # pandas loads pyarrow by itself, and from 2024.10 q2-types loads pyhmmer.
+    if heavy := loaded & {"pyhmmer", "pyrodigal", "openpyxl", "plotly"}:
+        assert heavy <= loaded_by(sys.executable, "-c", "import q2_types.plugin_setup")[1]
 
 
 def test_no_science_module_imports_the_framework():

@@ -15,7 +15,7 @@ from qiime2.sdk import PluginManager
 from q2_parannot.errors import InputError
 from q2_parannot.framework.formats import ParannotTSV
 from q2_parannot.tests.profiling.support import table_rows
-from q2_parannot.tests.support import new_folder, run
+from q2_parannot.tests.support import neighbour, new_folder, run
 
 pytestmark = pytest.mark.plugin
 FOLDER = Path(__file__).with_name("synthetic")
@@ -144,7 +144,7 @@ def test_metaphlans_folder_imports_as_it_is_installed(default, actions, tmp_path
 
 def test_estimated_reads_suit_q2_taxa(default, actions, tmp_path):
     table, taxonomy = actions["estimate_taxon_reads"](default.stats)
-    taxa = PluginManager().plugins["taxa"].actions
+    taxa = neighbour("taxa")
     kingdoms = taxa["collapse"](table, taxonomy, 1).collapsed_table.view(pd.DataFrame)
     assert kingdoms.loc["mixed"].to_dict() == {
         "k__Archaea": 27,

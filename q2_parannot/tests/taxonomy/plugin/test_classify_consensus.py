@@ -6,7 +6,7 @@ from qiime2.sdk import PluginManager
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.tests.blast.support import as_dna, protein_families
-from q2_parannot.tests.support import executor, gunzipped_lines, write_fasta
+from q2_parannot.tests.support import executor, gunzipped_lines, neighbour, write_fasta
 
 from .test_refine_taxonomy import taxonomy
 
@@ -52,7 +52,8 @@ def assert_same_as_feature_classifier(ours, inputs, **options):
 
 
 @pytest.fixture(autouse=True)
-def no_usage_report(monkeypatch):
+def feature_classifier(monkeypatch):
+    neighbour("feature-classifier")
     monkeypatch.setenv("BLAST_USAGE_REPORT", "false")  # for q2-feature-classifier's own search
 
 

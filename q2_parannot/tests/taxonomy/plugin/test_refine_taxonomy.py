@@ -6,7 +6,7 @@ from qiime2 import Artifact, Metadata
 
 from q2_parannot.blast import example_data
 from q2_parannot.errors import InputError
-from q2_parannot.tests.support import executor, qiime
+from q2_parannot.tests.support import executor, neighbour, qiime
 from q2_parannot.tests.taxonomy.support import read_rows
 
 pytestmark = pytest.mark.plugin
@@ -95,7 +95,15 @@ def test_mismatched_inputs_are_refused_before_the_search(actions, inputs, capsys
     assert "search asvs" in capsys.readouterr().err
 
 
+def test_a_refined_taxonomy_draws_as_bars(actions, inputs, tmp_path):
+    barplot = neighbour("taxa")["barplot"]
+    refined = actions["refine_taxonomy"](**inputs).refined_taxonomy
+    barplot(counts(["asv1", "asv2"]), refined).visualization.export_data(tmp_path)
+    assert "s__Bacillus_subtilis" in (tmp_path / "level-7.csv").read_text()
+
+
 def test_on_the_command_line_through_to_a_collapsed_table(inputs, tmp_path):
+    neighbour("taxa")
     inputs = inputs | {"table": counts(["asv1", "asv2"])}
     for name, artifact in inputs.items():
         artifact.save(str(tmp_path / f"{name}.qza"))

@@ -1,4 +1,4 @@
-# QIIME 2 2026.4's tiny distribution, with this checkout. Never solved or tried: see docs/install.md.
+# Written by recipes/environment_files.py.
 channels:
   - https://packages.qiime2.org/qiime2/2026.4/tiny/released
   - conda-forge
@@ -7,10 +7,12 @@ dependencies:
   - rachis-tiny
   - blast >=2.12
   - bowtie2
+  - diamond >=2.1
   - minimap2 >=2.24
   - mmseqs2
+  - samtools
   - c-compiler
-  - pyarrow >=16
+  - git
   - pip
   - pip:
-      - ../..
+      - ..
