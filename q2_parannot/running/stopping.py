@@ -98,22 +98,16 @@ def guarding_workers() -> Iterator[None]:
         done.set()
 
 
-def end_workers() -> None:
-    """End parsl's workers and cancel its jobs, which parsl does only if its interchange lives."""
+def abandon_tasks() -> None:
+    """End parsl's workers, cancel its jobs and fail its tasks, so that nothing waits for them.
+
+    Parsl's own clean-up would wait for ever for an interchange that the signal has killed.
+    """
     executors = _executors()
     end_processes(_local_jobs(executors))
     for executor in executors:
         if not _is_local(executor) and (jobs := _jobs(executor)):
             executor.provider.cancel(jobs)
-
-
-def abandon_tasks() -> None:
-    """End the workers and fail their tasks, so that nothing waits for either.
-
-    Parsl's clean-up then no longer waits for an interchange that Ctrl-C has killed.
-    """
-    end_workers()
-    for executor in _executors():
         with suppress(InvalidStateError, RuntimeError):  # a task ended at the same moment
             executor.set_bad_state_and_fail_all(RunError(_STOPPED))
 

@@ -20,7 +20,7 @@ from q2_parannot.ko.kofam.database import KofamDatabase
 from q2_parannot.ko.rules import SearchDepth
 from q2_parannot.ko.search.chunk import ChunkHits, search_chunk
 from q2_parannot.lazy import parsl, parsl_providers, pyhmmer
-from q2_parannot.running.stopping import deaf_to_ctrl_c, end_workers, guarding_workers
+from q2_parannot.running.stopping import abandon_tasks, deaf_to_ctrl_c, guarding_workers
 from q2_parannot.running.tasks import finished, run_tasks
 
 from .prepared import make_whole, named_after
@@ -111,6 +111,6 @@ def _workers(count: int) -> Iterator[Callable[..., Future]]:
                 kernel = parsl.load(config)
                 ending.callback(parsl.clear)
                 ending.callback(kernel.cleanup)
-                ending.callback(end_workers)  # first, and before their scratch is removed
+                ending.callback(abandon_tasks)  # first, and before their scratch is removed
             with guarding_workers():
                 yield parsl.python_app(_search)
