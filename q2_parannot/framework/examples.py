@@ -1,11 +1,17 @@
-"""Helpers for usage examples."""
+"""Helpers for usage examples.
+
+q2galaxy makes a tool's test of each example. So an example calls one action, its own, and its
+assertions match whole lines.
+"""
 
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from qiime2 import Artifact, Metadata
+from qiime2.sdk.usage import Usage
 
 from q2_parannot.files.scratch import scratch_folder
 
@@ -20,6 +26,16 @@ def imported(
             return Artifact.import_data(semantic_type, str(write(scratch)), format_)
 
     return factory
+
+
+def outputs_of(use: Any, step: Callable[[Any], Any], *names: str) -> list[Any]:
+    """Offer some outputs of `step` as ready inputs. It runs unseen, and only if they are wanted."""
+    outputs = cache(lambda: step(Usage()))
+
+    def made(name: str) -> Artifact:
+        return getattr(outputs(), name).execute()
+
+    return [use.init_artifact(name, partial(made, name)) for name in names]
 
 
 def sample_metadata(use: Any, column: str, values: dict[str, str]) -> Any:

@@ -43,8 +43,32 @@ def converted(
         return written(format_, partial(convert, location(source)))
 
 
+class TextFile(model.TextFileFormat):
+    """A text file that is checked by the code that reads it, or that only we write."""
+
+    def validate(self, level: str = "max") -> None:
+        if not self.path.is_file():
+            raise ValidationError(f"{self.path} is not a file. Give the path of the file itself.")
+
+
+class DataFile(model.BinaryFileFormat):
+    """Any file of a Folder. It is checked by the code that reads the folder."""
+
+
+def files_named(pattern: str, format_: type = DataFile) -> model.FileCollection:
+    """Declare the files of a Folder whose names match a regular expression."""
+    files = model.FileCollection(pattern, format=format_)
+    files.set_path_maker(lambda _, name: name)
+    return files
+
+
 class Folder(model.DirectoryFormat):
-    """A folder whose files are not listed in advance."""
+    """A folder that is checked by the code that reads it, and may hold any other files.
+
+    The files that a subclass declares are not enforced. From them q2galaxy makes its import tool's
+    inputs, all of them compulsory, and its export tool's outputs. It cannot take a '_' in their
+    attributes' names.
+    """
 
     def validate(self, level: str = "max") -> None:
         if not self.path.is_dir():
@@ -55,6 +79,7 @@ class StoredFormat(Folder, Generic[Stored]):
     """Wraps a StoredFolder, whose manifest says what must be in it."""
 
     STORED: ClassVar[type]
+    files = files_named("[^/]+")  # with no ending, or q2galaxy would take it off their names
 
     def read(self) -> Stored:
         return self.STORED(location(self))
@@ -78,14 +103,6 @@ class NewFolders:
     def claim(self, format_: Callable[..., Format], stored: StoredFolder) -> Format:
         """Wrap a finished folder, which this object made, in its QIIME 2 format."""
         return format_(self._views[stored.folder].path, mode="r")
-
-
-class TextFile(model.TextFileFormat):
-    """A text file that is checked by the code that reads it, or that only we write."""
-
-    def validate(self, level: str = "max") -> None:
-        if not self.path.is_file():
-            raise ValidationError(f"{self.path} is not a file. Give the path of the file itself.")
 
 
 class ParannotTSV(model.TextFileFormat):

@@ -48,8 +48,10 @@ def _if_given(tool: Tool, condition: str, *words: str) -> None:
 
 def _add_artifact(tool: Tool, key: str, spec: Any) -> None:
     field = _field(tool, key, spec, "data", format="qza", optional=_flag(spec.has_default()))
-    types = sorted({str(member) for member in spec.qiime_type})
-    field.set("help", f"{spec.description} An artifact of type {' or '.join(types)}.")
+    is_list = spec.qiime_type.name == "List"
+    types = sorted(set(map(str, spec.qiime_type.fields[0] if is_list else spec.qiime_type)))
+    what = "Artifacts" if is_list else "An artifact"
+    field.set("help", f"{spec.description} {what} of type {' or '.join(types)}.")
     if len(types) == 1:  # Galaxy can then refuse the wrong one before the job
         add(
             field,
@@ -58,11 +60,15 @@ def _add_artifact(tool: Tool, key: str, spec: Any) -> None:
             metadata_name="semantic_type",
             value=types[0],
         )
-    words = f"--i-{key.replace('_', '-')} {quoted(f'${key}')}"
+    option = f"--i-{key.replace('_', '-')}"
+    words = [f"{option} {quoted(f'${key}')}"]
+    if is_list:
+        field.set("multiple", "true")
+        words = [f"#for $item in ${key}", f"{option} {quoted('$item')}", "#end for"]
     if spec.has_default():
-        _if_given(tool, f"${key}", words)
+        _if_given(tool, f"${key}", *words)
     else:
-        tool.command.append(words)
+        tool.command += words
 
 
 def _add_parameter(tool: Tool, key: str, spec: Any) -> None:
@@ -151,19 +157,17 @@ def _flag(value: bool) -> str:
 
 
 def _add_test_value(tool: Tool, key: str, value: Any, test_data: Path | None) -> None:
-    kind = getattr(value, "var_type", None)
+    items = value if isinstance(value, list) else [value]
+    kind = getattr(items[0], "var_type", None)
     if kind is None:
-        add(
-            tool.test,
-            "param",
-            name=key,
-            value="\n".join(value) if isinstance(value, list) else value,
-        )
+        add(tool.test, "param", name=key, value="\n".join(map(str, items)))
         return
     ending, ftype = ("qza", "qza") if kind == "artifact" else ("tsv", "tabular")
-    file = f"{tool.id}.{key}.{ending}"
-    add(tool.test, "param", name=key, value=file, ftype=ftype)
+    numbers = range(1, len(items) + 1) if items is value else [""]
+    files = [f"{tool.id}.{key}{number}.{ending}" for number in numbers]
+    add(tool.test, "param", name=key, value=",".join(files), ftype=ftype)
     if kind == "column":
         add(tool.test, "param", name=f"{key}_column", value=value.execute().name)
     if test_data:
-        value.execute().save(str(test_data / file))
+        for item, file in zip(items, files, strict=True):
+            item.execute().save(str(test_data / file))

@@ -1,6 +1,7 @@
 """Wrappers that lay out datasets as the folder that `qiime tools import` takes."""
 
 import shutil
+import subprocess
 import tarfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,12 @@ from q2_parannot.blast.example_data import write_example_taxdump
 from q2_parannot.files.scratch import scratch_folder
 from q2_parannot.functions.example_data import write_example_definitions
 from q2_parannot.ko.example_data import write_example_kofam, write_example_proteins
-from q2_parannot.profiling.example_data import write_example_catalog, write_example_markers
+from q2_parannot.profiling.example_data import (
+    write_example_catalog,
+    write_example_genes,
+    write_example_mappings,
+    write_example_markers,
+)
 
 
 class Dataset(NamedTuple):
@@ -23,14 +29,35 @@ class Dataset(NamedTuple):
     optional: bool = False
 
 
+class NamedDatasets(NamedTuple):
+    """Any number of datasets, which keep their names in the folder."""
+
+    key: str
+    label: str
+    datatypes: str  # the test uploads the first
+    examples: tuple[str, ...]  # the names that the test gives to the example's files, in order
+    endings: str = ""  # a regular expression; a name that lacks them is given the first
+
+
 class Import(NamedTuple):
     semantic_type: str
     format: str
     description: str
-    datasets: list[Dataset]  # none, for any number of FASTA files
+    datasets: list[Dataset] | NamedDatasets
     write_example: Callable[[Path], Path]
     dois: tuple[str, ...] = ()
 
+
+def _write_example_index(folder: Path) -> Path:
+    with scratch_folder() as scratch:
+        genes = write_example_genes(scratch)
+        subprocess.run(["bowtie2-build", "--quiet", genes, folder / "markers"], check=True)
+    return folder
+
+
+# A sample's name is a user's text, so the tests' would break a careless command.
+_AWKWARD_SAMPLE = "it's $(a) gut; 1"
+_INDEX_PARTS = ("1", "2", "3", "4", "rev.1", "rev.2")
 
 IMPORTS = {
     "kofam": Import(
@@ -48,7 +75,13 @@ IMPORTS = {
         "GeneSets",
         "FastaFolder",
         "the proteins or genes of each sample",
-        [],
+        NamedDatasets(
+            "samples",
+            "A FASTA dataset for each sample, which takes its name",
+            "fasta,fasta.gz",
+            (f"{_AWKWARD_SAMPLE}.faa",),
+            "fasta|faa|fna|fa",
+        ),
         write_example_proteins,
     ),
     "taxdump": Import(
@@ -70,6 +103,32 @@ IMPORTS = {
             Dataset("exclude", "Markers to exclude", "exclude.txt", None, True),
         ],
         write_example_markers,
+        ("10.1038/nmeth.3589",),
+    ),
+    "marker-index": Import(
+        "ParannotReadIndex",
+        "MarkerFolder",
+        "MetaPhlAn's Bowtie2 index",
+        NamedDatasets(
+            "parts",
+            "The six .bt2 or .bt2l files, under their own names",
+            "data",
+            tuple(f"markers.{part}.bt2" for part in _INDEX_PARTS),
+        ),
+        _write_example_index,
+        ("10.1038/nmeth.1923",),
+    ),
+    "mappings": Import(
+        "ParannotReadHits",
+        "MetaphlanMappingFolder",
+        "MetaPhlAn's mapping files",
+        NamedDatasets(
+            "samples",
+            "A bowtie2out or mapout dataset for each sample, which takes its name",
+            "data",
+            (f"{_AWKWARD_SAMPLE}.bowtie2out.txt",),
+        ),
+        write_example_mappings,
         ("10.1038/nmeth.3589",),
     ),
     "catalog": Import(
@@ -94,29 +153,17 @@ IMPORTS = {
         ("10.1093/nar/28.1.27",),
     ),
 }
-# A sample's name is a user's text, so the test's would break a careless command.
-_AWKWARD_SAMPLE = "it's $(a) gut; 1.faa"
 
 
 def import_tool(name: str, spec: Import, test_data: Path | None) -> Tool:
     help_ = f"Checks the files, and stores them as a QIIME 2 artifact of type {spec.semantic_type}."
     tool = Tool(f"import-{name}", f"Import {spec.description}", help_, spec.dois)
     tool.command.append("mkdir in out &&")
-    for key, label, file, example, optional in spec.datasets:
-        add(
-            tool.inputs,
-            "param",
-            name=key,
-            type="data",
-            format="data",
-            label=label,
-            optional=str(optional).lower(),
-        )
-        tool.command += [f"#if ${key}", f"ln -s {quoted(f'${key}')} in/{file} &&", "#end if"]
-        if example:
-            add(tool.test, "param", name=key, value=f"{name}.{file}")
-    if not spec.datasets:
-        _add_samples(tool)
+    if isinstance(spec.datasets, NamedDatasets):
+        _add_named(tool, spec.datasets)
+    else:
+        for dataset in spec.datasets:
+            _add_dataset(tool, name, dataset)
     tool.command += [
         f"qiime tools import --type {spec.semantic_type} --input-format {spec.format}",
         "--input-path in --output-path out/imported.qza",
@@ -127,34 +174,40 @@ def import_tool(name: str, spec: Import, test_data: Path | None) -> Tool:
     return tool
 
 
-def _add_samples(tool: Tool) -> None:
-    label = "A FASTA dataset for each sample, which takes its name"
-    add(
-        tool.inputs,
-        "param",
-        name="samples",
-        type="data",
-        format="fasta,fasta.gz",
-        multiple="true",
-        label=label,
-    )
+def _add_dataset(tool: Tool, name: str, dataset: Dataset) -> None:
+    key, label, file, example, optional = dataset
+    flag = str(optional).lower()
+    add(tool.inputs, "param", name=key, type="data", format="data", label=label, optional=flag)
+    tool.command += [f"#if ${key}", f"ln -s {quoted(f'${key}')} in/{file} &&", "#end if"]
+    if example:
+        add(tool.test, "param", name=key, value=f"{name}.{file}")
+
+
+def _add_named(tool: Tool, datasets: NamedDatasets) -> None:
+    key, label, datatypes, examples, endings = datasets
+    add(tool.inputs, "param", name=key, type="data", format=datatypes, multiple="true", label=label)
     tool.command += [
         "#import re",
-        "#for $sample in $samples",
-        r"#set $name = re.sub(r'[^\w .-]|^\.', '_', str($sample.element_identifier))",
-        r"#set $is_named = re.search(r'(?i)\.(faa|fna|fa|fasta)(\.gz)?\Z', $name)",
-        "#set $ending = '' if $is_named else '.fasta'",
-        f"ln -s {quoted('$sample')} in/{quoted('$name + $ending')} &&",
-        "#end for",
+        f"#for $dataset in ${key}",
+        r"#set $name = re.sub(r'[^\w .-]|^\.', '_', str($dataset.element_identifier))",
     ]
-    add(tool.test, "param", name="samples", value=_AWKWARD_SAMPLE, ftype="fasta")
+    if endings:
+        tool.command += [
+            rf"#if not re.search(r'(?i)\.({endings})(\.gz)?\Z', $name)",
+            f"#set $name = $name + '.{endings.partition('|')[0]}'",
+            "#end if",
+        ]
+    tool.command += [f"ln -s {quoted('$dataset')} in/{quoted('$name')} &&", "#end for"]
+    add(tool.test, "param", name=key, value=",".join(examples), ftype=datatypes.partition(",")[0])
 
 
 def _write_test_data(name: str, spec: Import, test_data: Path) -> None:
     with scratch_folder() as scratch:
         folder = spec.write_example(scratch)
-        if not spec.datasets:
-            shutil.copyfile(next(folder.iterdir()), test_data / _AWKWARD_SAMPLE)
+        if isinstance(spec.datasets, NamedDatasets):
+            for file, example in zip(sorted(folder.iterdir()), spec.datasets.examples, strict=True):
+                shutil.copyfile(file, test_data / example)
+            return
         for dataset in spec.datasets:
             target = test_data / f"{name}.{dataset.file}"
             if dataset.example and (folder / dataset.example).is_dir():

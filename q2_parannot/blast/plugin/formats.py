@@ -7,7 +7,7 @@ from q2_parannot.blast.hits import BlastHits
 from q2_parannot.blast.search.plan import QueryChunk, SearchPlan
 from q2_parannot.blast.search.shard import ShardHits
 from q2_parannot.blast.taxa.taxdump import Taxdump
-from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.framework.formats import Folder, StoredFormat, files_named
 
 TaxdumpDB = SemanticType("TaxdumpDB")
 ParannotBlastDB = SemanticType("ParannotBlastDB")
@@ -55,6 +55,8 @@ class ParannotBlastShardHitsDirFmt(StoredFormat[ShardHits]):
 
 class TaxdumpFolder(Folder):
     """NCBI's nodes.dmp and names.dmp, with merged.dmp and delnodes.dmp if present."""
+
+    files = files_named(r"(taxdump\.tar\.gz|(nodes|names|merged|delnodes)\.dmp)$")
 
 
 class ParannotBlastTabular(model.TextFileFormat):

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from qiime2 import Artifact
 
-from q2_parannot.framework.examples import imported, run, sample_metadata
+from q2_parannot.framework.examples import imported, outputs_of, run, sample_metadata
 from q2_parannot.functions import example_data
 from q2_parannot.ko.plugin.examples import database
 
@@ -27,6 +27,11 @@ def _profile(use: Any) -> Any:
     )
 
 
+def _assignments_and_counts(use: Any) -> dict[str, Any]:
+    assignments, counts = outputs_of(use, _profile, "assignments", "gene_counts")
+    return {"assignments": assignments, "table": counts}
+
+
 def _table_and_definitions(use: Any) -> dict[str, Any]:
     def table() -> Artifact:
         counts = pd.DataFrame(
@@ -46,32 +51,38 @@ def from_reads_to_kos(use: Any) -> None:
 
 
 def count_each_gene_for_its_best_ko(use: Any) -> None:
-    profile = _profile(use)
-    inputs = {"assignments": profile.assignments, "table": profile.gene_counts}
+    inputs = _assignments_and_counts(use)
     outputs = ["ko_table", "ko_abundance", "stats"]
     *_, stats = run(use, "quantify_kos", outputs, prefix="best_", **inputs, multi_ko="best")
     stats.assert_has_line_matching("manifest.json", r' "multi_ko": "best",')
 
 
 def divide_kos_among_species(use: Any) -> None:
-    profile = _profile(use)
     catalog = imported("GeneCatalog", "CatalogFolder", example_data.write_example_catalog)
     [table] = run(
         use,
         "stratify_kos",
         ["stratified_table"],
-        assignments=profile.assignments,
-        table=profile.gene_counts,
+        **_assignments_and_counts(use),
         catalog=use.init_artifact("catalog", catalog),
     )
     table.assert_output_type("FeatureTable[Frequency]")
 
 
-def score_and_draw_modules(use: Any) -> None:
-    [completeness] = run(use, "score_modules", ["completeness"], **_table_and_definitions(use))
-    completeness.assert_has_line_matching("manifest.json", r' +"soil"')
+def _score(use: Any) -> Any:
+    return run(use, "score_modules", ["completeness"], **_table_and_definitions(use))
+
+
+def score_two_samples(use: Any) -> None:
+    _score(use).completeness.assert_has_line_matching("manifest.json", r' +"soil"')
+
+
+def draw_the_modules(use: Any) -> None:
+    [completeness] = outputs_of(use, _score, "completeness")
     metadata = sample_metadata(use, "source", {"gut": "Mouse 1", "soil": "Field 2"})
-    run(use, "summarize_modules", ["visualization"], completeness=completeness, metadata=metadata)
+    inputs = {"completeness": completeness, "metadata": metadata}
+    [summary] = run(use, "summarize_modules", ["visualization"], **inputs)
+    summary.assert_output_type("Visualization")
 
 
 def compare_two_habitats(use: Any) -> None:

@@ -2,7 +2,7 @@
 
 from qiime2.plugin import SemanticType
 
-from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.framework.formats import Folder, StoredFormat, files_named
 from q2_parannot.functions.kegg.definitions import KeggDefinitions as Definitions
 from q2_parannot.functions.modules.scores import ModuleCompleteness
 from q2_parannot.functions.quantify import KOStats
@@ -32,6 +32,8 @@ class KofamStatsDirFmt(StoredFormat[KOStats]):
 
 class KeggFolder(Folder):
     """A table or flat file of KEGG's modules, its KO hierarchy, or both."""
+
+    files = files_named(r"(modules\.(txt|tsv|csv)|ko00001\.(keg|json))$")
 
 
 STORED_TYPES = {

@@ -245,7 +245,7 @@ def _register_modules(plugin: Plugin) -> None:
         },
         outputs={"completeness": COMPLETENESS},
         citations=("kanehisa2000",),
-        examples=(examples.score_and_draw_modules,),
+        examples=(examples.score_two_samples,),
     )
     register_action(
         plugin,
@@ -274,7 +274,7 @@ def _register_modules(plugin: Plugin) -> None:
             ),
             "metadata": SAMPLE_METADATA,
         },
-        examples=(examples.score_and_draw_modules,),
+        examples=(examples.draw_the_modules,),
     )
 
 

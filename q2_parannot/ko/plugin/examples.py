@@ -1,8 +1,9 @@
 """Usage examples. But for the download, they run offline, on profiles that are not KEGG's."""
 
+from functools import partial
 from typing import Any
 
-from q2_parannot.framework.examples import imported, run
+from q2_parannot.framework.examples import imported, outputs_of, run
 from q2_parannot.ko.example_data import write_example_kofam, write_example_proteins
 
 
@@ -29,13 +30,13 @@ def annotate_a_proteome(use: Any) -> None:
 
 
 def summarize_a_proteome(use: Any) -> None:
-    _, assignments, _ = _annotate(use)
+    [assignments] = outputs_of(use, _annotate, "assignments")
     [summary] = run(use, "summarize_kos", ["visualization"], assignments=assignments)
     summary.assert_output_type("Visualization")
 
 
 def switch_to_top_hits(use: Any) -> None:
-    hits, *_ = _annotate(use, keep_top_hits=True)
+    [hits] = outputs_of(use, partial(_annotate, keep_top_hits=True), "hits")
     outputs = ["assignments", "ko_table"]
     assignments, _ = run(use, "assign_kos", outputs, prefix="top_", hits=hits, rule="top-hit")
     assignments.assert_has_line_matching("manifest.json", r' +"calls": [1-9]\d*')

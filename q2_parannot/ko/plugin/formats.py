@@ -1,13 +1,14 @@
 """Semantic types, and the formats that they are stored in, imported from and exported to."""
 
+import re
 import zipfile
 
 from qiime2.plugin import SemanticType, ValidationError, model
 
-from q2_parannot.framework.formats import Folder, StoredFormat
+from q2_parannot.framework.formats import DataFile, Folder, StoredFormat, TextFile, files_named
 from q2_parannot.ko.assignments import KOAssignments
 from q2_parannot.ko.hits.run import KOHits
-from q2_parannot.ko.inputs.gene_sets import StoredGeneSets
+from q2_parannot.ko.inputs.gene_sets import FASTA_ENDINGS, StoredGeneSets
 from q2_parannot.ko.inputs.records import ProteinRecords
 from q2_parannot.ko.inputs.split import ProteinChunk
 from q2_parannot.ko.kofam.database import KofamDatabase
@@ -67,29 +68,44 @@ class KofamChunkHitsDirFmt(StoredFormat[ChunkHits]):
 class KofamFolder(Folder):
     """A KofamScan database: ko_list beside profiles/."""
 
+    kolist = model.File("ko_list", format=DataFile)
+    profiles = model.File("profiles.tar.gz", format=DataFile)
+
 
 class FastaFolder(Folder):
     """A FASTA file of proteins or genes for each sample, plain or compressed."""
+
+    files = files_named(rf"[^/]+({'|'.join(map(re.escape, FASTA_ENDINGS))})(\.gz)?$")
 
 
 class KofamScanDetailTSV(Folder):
     """KofamScan's detail-tsv layout, a file for each sample."""
 
+    files = files_named(r".+\.tsv", TextFile)
+
 
 class KofamScanDetail(Folder):
     """KofamScan's detail layout, a file for each sample."""
+
+    files = files_named(r".+\.txt", TextFile)
 
 
 class KofamScanMapper(Folder):
     """KofamScan's mapper layout, which KEGG Mapper reads; a file for each sample."""
 
+    files = files_named(r".+\.tsv", TextFile)
+
 
 class KofamGFF(Folder):
     """The calls as GFF3, a file for each sample."""
 
+    files = files_named(r".+\.gff", TextFile)
+
 
 class KofamScanMapperOneLine(Folder):
     """KofamScan's mapper-one-line layout, a file for each sample."""
+
+    files = files_named(r".+\.tsv", TextFile)
 
 
 class KofamWorkbook(model.BinaryFileFormat):

@@ -4,7 +4,7 @@ from q2_types.feature_data import FeatureData
 from q2_types.sample_data import SampleData
 from qiime2.plugin import SemanticType
 
-from q2_parannot.framework.formats import Folder, StoredFormat, TextFile
+from q2_parannot.framework.formats import Folder, StoredFormat, TextFile, files_named
 from q2_parannot.profiling.alignment.align import ChunkAlignments
 from q2_parannot.profiling.alignment.hits import ReadHits
 from q2_parannot.profiling.alignment.index import ReadIndex
@@ -71,13 +71,19 @@ class ParannotReadChunkHitsDirFmt(StoredFormat[ChunkAlignments]):
 class MarkerFolder(Folder):
     """MetaPhlAn's folder as installed, or SOAPMetaS's two JSON files; and any *exclude* list."""
 
+    files = files_named(r"([^/]+\.(pkl|json|bt2l?)|exclude\.txt)$")
+
 
 class MetaphlanMappingFolder(Folder):
     """MetaPhlAn's bowtie2out or mapout files, each named for its sample."""
 
+    files = files_named(r"[^/]+\.(txt|bz2|gz)$")
+
 
 class CatalogFolder(Folder):
     """SOAPMetaS's *.matrix and, optionally, its *.list of species."""
+
+    files = files_named(r"[^/]+\.(matrix|list)$")
 
 
 class SoapMetaSFastqList(TextFile):
@@ -90,6 +96,8 @@ class SoapMetaSSamList(TextFile):
 
 class SoapMetaSAbundance(Folder):
     """SOAPMetaS's .abundance files."""
+
+    files = files_named("[^/]+", TextFile)
 
 
 class ParannotMetaphlanTable(TextFile):

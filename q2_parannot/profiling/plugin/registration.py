@@ -193,7 +193,7 @@ def _register_alignment(plugin: Plugin) -> None:
         },
         outputs={"index": Field(formats.ParannotReadIndex, "The index.")},
         citations=("langmead2012", "li2018"),
-        examples=(examples.align_single_reads,),
+        examples=(examples.index_some_genes,),
     )
     register_action(
         plugin,
@@ -240,7 +240,7 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters={**GENE_FILTERS, **BOWTIE2, **AS_PAIRS, **RUNNING, **ALIGNER},
         outputs={**GENE_TABLES, "hits": HITS, "stats": STATS},
         citations=("langmead2012", "li2018"),
-        examples=(examples.count_genes_then_more_strictly,),
+        examples=(examples.count_reads_on_genes,),
     )
     register_action(
         plugin,
@@ -249,7 +249,7 @@ def _register_profiling(plugin: Plugin) -> None:
         inputs={"hits": ANY_HITS, "catalog": CATALOG},
         parameters=GENE_FILTERS,
         outputs={**GENE_TABLES, "stats": STATS},
-        examples=(examples.count_genes_then_more_strictly,),
+        examples=(examples.count_genes_more_strictly,),
     )
     register_action(
         plugin,
@@ -259,7 +259,7 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters={**MARKER_SETTINGS, **BOWTIE2, **RUNNING, **RELEASE},
         outputs={**MARKER_TABLES, "hits": HITS, "stats": STATS},
         citations=("langmead2012", "truong2015", "blancomiguez2023"),
-        examples=(examples.profile_species_then_genera,),
+        examples=(examples.profile_species,),
     )
     register_action(
         plugin,
@@ -269,7 +269,7 @@ def _register_profiling(plugin: Plugin) -> None:
         parameters={**MARKER_SETTINGS, **RELEASE},
         outputs={**MARKER_TABLES, "stats": STATS},
         citations=("truong2015", "blancomiguez2023"),
-        examples=(examples.profile_species_then_genera,),
+        examples=(examples.profile_genera_from_mapping_files,),
     )
     register_action(
         plugin,
@@ -297,5 +297,5 @@ def _register_profiling(plugin: Plugin) -> None:
             "metadata": SAMPLE_METADATA,
         },
         citations=("anderson2001",),
-        examples=(examples.count_genes_then_more_strictly,),
+        examples=(examples.summarize_a_marker_profile,),
     )

@@ -9,9 +9,10 @@ import pytest
 from qiime2.core.archive.provenance_lib import replay_provenance
 from qiime2.core.archive.provenance_lib.usage_drivers import ReplayPythonUsage
 from qiime2.sdk import PluginManager
-from qiime2.sdk.usage import ExecutionUsage, UsageInputs
+from qiime2.sdk.usage import DiagnosticUsage, ExecutionUsage, ExecutionUsageVariable, UsageInputs
 
 from q2_parannot.blast.example_data import write_example_taxdump
+from q2_parannot.framework import examples
 from q2_parannot.ko.example_data import write_example_kofam
 from q2_parannot.tests.blast.support import preformat
 from q2_parannot.tests.functions.kegg.test_definitions import ENTRY, HTEXT
@@ -21,17 +22,29 @@ pytestmark = pytest.mark.plugin
 
 ACTIONS = PluginManager().plugins["parannot"].actions
 EXAMPLES = {
-    name: example for action in ACTIONS.values() for name, example in action.examples.items()
+    name: (key, example)
+    for key, action in ACTIONS.items()
+    for name, example in action.examples.items()
 }
 PIPELINES = {name: action for name, action in ACTIONS.items() if action.type == "pipeline"}
+
+
+class WholeLines(ExecutionUsageVariable):
+    """Matches as Galaxy does."""
+
+    def assert_has_line_matching(self, path, expression, key=None):
+        super().assert_has_line_matching(path, f"^(?:{expression})$", key)
 
 
 class OfflineUsage(ExecutionUsage):
     """Sends downloads to our own server, and notes each action's arguments and results."""
 
-    def __init__(self, server):
+    def __init__(self, server, calls):
         super().__init__()
-        self.server, self.calls = server, {}
+        self.server, self.calls = server, calls
+
+    def usage_variable(self, name, factory, var_type):
+        return WholeLines(name, factory, var_type, self)
 
     def action(self, action, inputs, outputs):
         arguments = dict(inputs.items())
@@ -84,18 +97,30 @@ def use(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_fasta(tmp_path / "blast/nr.faa", [("p", "MKLVWYACDEFGHIK")])
     preformat(tmp_path / "blast", "nr", "nr.faa", False)
-    return OfflineUsage(server)
+    return OfflineUsage(server, {})
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_usage_example(name, use):
     """Each example makes assertions about its own outputs."""
-    EXAMPLES[name](use)
-    assert {key for key, action in ACTIONS.items() if name in action.examples} <= set(use.calls)
+    action, example = EXAMPLES[name]
+    example(use)
+    assert list(use.calls) == [action]
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_an_example_calls_only_its_own_action(name):
+    """Otherwise q2galaxy's test would give one tool the arguments of several."""
+    for example in ACTIONS[name].examples.values():
+        example(use := DiagnosticUsage())
+        assert [record.source for record in use.render()].count("action") == 1
+        assert EXAMPLES[example.__name__][0] == name
 
 
 @pytest.mark.parametrize("name", PIPELINES)
-def test_provenance_names_the_programs_and_replays(name, use, tmp_path):
+def test_provenance_names_the_programs_and_replays(name, use, tmp_path, monkeypatch):
+    # So that the steps which make an example's inputs are noted too.
+    monkeypatch.setattr(examples, "Usage", lambda: OfflineUsage(use.server, use.calls))
     next(iter(PIPELINES[name].examples.values()))(use)
     result = use.calls[name][1][0].execute()
     with zipfile.ZipFile(saved := result.save("result")) as archive:

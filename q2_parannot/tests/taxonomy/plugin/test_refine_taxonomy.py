@@ -99,7 +99,7 @@ def test_a_refined_taxonomy_draws_as_bars(actions, inputs, tmp_path):
     barplot = neighbour("taxa")["barplot"]
     refined = actions["refine_taxonomy"](**inputs).refined_taxonomy
     barplot(counts(["asv1", "asv2"]), refined).visualization.export_data(tmp_path)
-    assert "s__Bacillus_subtilis" in (tmp_path / "level-7.csv").read_text()
+    assert "g__Bacillus;s__subtilis" in (tmp_path / "level-7.csv").read_text()
 
 
 def test_on_the_command_line_through_to_a_collapsed_table(inputs, tmp_path):
