@@ -28,14 +28,14 @@ def imported(
     return factory
 
 
-def outputs_of(use: Any, step: Callable[[Any], Any], *names: str) -> list[Any]:
+def outputs_of(use: Any, step: Callable[[Any], Any], *names: str, prefix: str = "") -> list[Any]:
     """Offer some outputs of `step` as ready inputs. It runs unseen, and only if they are wanted."""
     outputs = cache(lambda: step(Usage()))
 
     def made(name: str) -> Artifact:
         return getattr(outputs(), name).execute()
 
-    return [use.init_artifact(name, partial(made, name)) for name in names]
+    return [use.init_artifact(prefix + name, partial(made, name)) for name in names]
 
 
 def sample_metadata(use: Any, column: str, values: dict[str, str]) -> Any:

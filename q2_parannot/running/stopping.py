@@ -12,6 +12,7 @@ from q2_parannot.errors import RunError
 from q2_parannot.lazy import parsl, parsl_providers
 
 from .guardian import end_processes, guard
+from .tasks import loaded_executors
 
 _DEADLINE_SECONDS = 6
 _STOPPED = "The run was stopped. Run the same command again to resume."
@@ -114,11 +115,7 @@ def abandon_tasks() -> None:
 
 def _executors() -> list[Any]:
     """List the executors with worker processes in the parsl configuration that is loaded."""
-    try:
-        executors = parsl.dfk().config.executors
-    except parsl.errors.NoDataFlowKernelError:
-        return []
-    return [each for each in executors if isinstance(each, parsl.HighThroughputExecutor)]
+    return [each for each in loaded_executors() if isinstance(each, parsl.HighThroughputExecutor)]
 
 
 def _is_closing() -> bool:

@@ -16,7 +16,7 @@ from q2_parannot.framework import examples
 from q2_parannot.ko.example_data import write_example_kofam
 from q2_parannot.tests.blast.support import preformat
 from q2_parannot.tests.functions.kegg.test_definitions import ENTRY, HTEXT
-from q2_parannot.tests.support import new_folder, write_fasta
+from q2_parannot.tests.support import neighbour, new_folder, write_fasta
 
 pytestmark = pytest.mark.plugin
 
@@ -104,6 +104,8 @@ def use(server, tmp_path, monkeypatch):
 def test_usage_example(name, use):
     """Each example makes assertions about its own outputs."""
     action, example = EXAMPLES[name]
+    if action == "convert_blast_db":
+        neighbour("feature-classifier")
     example(use)
     assert list(use.calls) == [action]
 
@@ -129,7 +131,7 @@ def test_provenance_names_the_programs_and_replays(name, use, tmp_path, monkeypa
         "build_gene_catalog": r"MMseqs2\s+\w+",
         "call_genes": r"Pyrodigal\s+3\.\d+",
         "classify_consensus": r"BLAST\+\s+2\.\d+",
-    }.get(name, r"(BLAST\+|Bowtie2|pyhmmer)\s+[\d.]+;\s+reference\s+SHA-256\s+\w{64}")
+    }.get(name, r"(BLAST\+|DIAMOND|Bowtie2|pyhmmer)\s+[\d.]+;\s+reference\s+SHA-256\s+\w{64}")
     assert re.search(expected, recorded)
 
     replay_provenance(ReplayPythonUsage, saved, "replay.py", md_out_dir=str(tmp_path / "metadata"))
