@@ -38,7 +38,7 @@ qiime parannot assign-kos
 --output-dir out --verbose
 </command>
   <inputs>
-    <param name="hits" type="data" label="hits" help="The scores behind the calls, from which assign-kos can decide again. An artifact of type KofamHits." format="qza" optional="false">
+    <param name="hits" type="data" label="hits" help="The scores behind the calls, to which assign-kos can apply another rule. An artifact of type KofamHits." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="KofamHits" />
     </param>
     <param name="rule" type="select" label="rule" help="'threshold' calls every KO whose own threshold is reached, as KofamScan does. 'top-hit' calls the hit with the lowest E-value whatever its threshold, as Parallel-kofamscan does." optional="false">
@@ -82,7 +82,7 @@ qiime parannot assign-kos
       </output>
     </test>
   </tests>
-  <help>Decide again from stored hits, without searching. Settings looser than a fast search covered are refused.</help>
+  <help>Apply another rule to stored hits, without searching. Settings looser than a fast search covered are refused.</help>
   <citations>
     <citation type="doi">10.1093/bioinformatics/btz859</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>

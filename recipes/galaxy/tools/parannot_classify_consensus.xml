@@ -8,8 +8,15 @@
 #from shlex import quote
 qiime parannot classify-consensus
 --i-query ${quote(str($query))}
+#if $reference_reads
 --i-reference-reads ${quote(str($reference_reads))}
+#end if
+#if $reference_taxonomy
 --i-reference-taxonomy ${quote(str($reference_taxonomy))}
+#end if
+#if $blastdb
+--i-blastdb ${quote(str($blastdb))}
+#end if
 #if str($maxaccepts) not in ('', 'None')
 --p-maxaccepts=${quote(str($maxaccepts))}
 #end if
@@ -40,6 +47,7 @@ qiime parannot classify-consensus
 #if str($chunk_size) not in ('', 'None')
 --p-chunk-size=${quote(str($chunk_size))}
 #end if
+--p-num-threads "\${GALAXY_SLOTS:-1}"
 --no-recycle
 --output-dir out --verbose
 </command>
@@ -47,11 +55,14 @@ qiime parannot classify-consensus
     <param name="query" type="data" label="query" help="The sequences to classify. An artifact of type FeatureData[Sequence]." format="qza" optional="false">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Sequence]" />
     </param>
-    <param name="reference_reads" type="data" label="reference-reads" help="The reference sequences. An artifact of type FeatureData[Sequence]." format="qza" optional="false">
+    <param name="reference_reads" type="data" label="reference-reads" help="The reference sequences. An artifact of type FeatureData[Sequence]." format="qza" optional="true">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Sequence]" />
     </param>
-    <param name="reference_taxonomy" type="data" label="reference-taxonomy" help="Labels of the reference sequences. An artifact of type FeatureData[Taxonomy]." format="qza" optional="false">
+    <param name="reference_taxonomy" type="data" label="reference-taxonomy" help="Labels of the reference sequences. They must be given. An artifact of type FeatureData[Taxonomy]." format="qza" optional="true">
       <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Taxonomy]" />
+    </param>
+    <param name="blastdb" type="data" label="blastdb" help="The same, from q2-feature-classifier's makeblastdb, in place of reference reads. An artifact of type BLASTDB." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="BLASTDB" />
     </param>
     <param name="maxaccepts" type="integer" label="maxaccepts" help="Most reference sequences to keep for each query." value="10" min="1" optional="false" />
     <param name="perc_identity" type="float" label="perc-identity" help="Lowest identity of a hit, as a fraction." value="0.8" min="0" max="1" optional="false" />
@@ -70,7 +81,7 @@ qiime parannot classify-consensus
     <param name="unassignable_label" type="text" label="unassignable-label" help="The label of a query without a consensus." value="Unassigned" optional="false">
       <sanitizer sanitize="false" />
     </param>
-    <param name="chunk_size" type="integer" label="chunk-size" help="Most queries in one task. Each task reads the whole reference." value="250" min="1" optional="false" />
+    <param name="chunk_size" type="integer" label="chunk-size" help="Most queries in one task. Each task reads the whole reference. Unless given: 250 in a parallel run, else 10,000." min="1" optional="true" />
   </inputs>
   <outputs>
     <data name="classification" format="qza" label="${tool.name} on ${on_string}: classification" from_work_dir="out/classification.qza" />
@@ -98,7 +109,7 @@ qiime parannot classify-consensus
       </output>
     </test>
   </tests>
-  <help>The result of q2-feature-classifier's classify-consensus-blast, with the search split across workers. That plugin must be installed: it finds the consensus.</help>
+  <help>The result of q2-feature-classifier's classify-consensus-blast, with the search split across workers.</help>
   <citations>
     <citation type="doi">10.1186/1471-2105-10-421</citation>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>

@@ -8,11 +8,12 @@
 #from shlex import quote
 mkdir in out &amp;&amp;
 #import re
-#for $sample in $samples
-#set $name = re.sub(r'[^\w .-]|^\.', '_', str($sample.element_identifier))
-#set $is_named = re.search(r'(?i)\.(faa|fna|fa|fasta)(\.gz)?\Z', $name)
-#set $ending = '' if $is_named else '.fasta'
-ln -s ${quote(str($sample))} in/${quote(str($name + $ending))} &amp;&amp;
+#for $dataset in $samples
+#set $name = re.sub(r'[^\w .-]|^\.', '_', str($dataset.element_identifier))
+#if not re.search(r'(?i)\.(fasta|faa|fna|fa)(\.gz)?\Z', $name)
+#set $name = $name + '.fasta'
+#end if
+ln -s ${quote(str($dataset))} in/${quote(str($name))} &amp;&amp;
 #end for
 qiime tools import --type GeneSets --input-format FastaFolder
 --input-path in --output-path out/imported.qza

@@ -95,9 +95,9 @@ qiime parannot reconcile-taxonomy
   <tests>
     <test expect_num_outputs="2">
       <param name="hits" value="parannot_reconcile_taxonomy.hits.qza" ftype="qza" />
-      <param name="mode" value="same_genus_only" />
       <param name="taxonomy" value="parannot_reconcile_taxonomy.taxonomy.qza" ftype="qza" />
       <param name="taxdump" value="parannot_reconcile_taxonomy.taxdump.qza" ftype="qza" />
+      <param name="mode" value="same_genus_only" />
       <output name="refined_taxonomy" ftype="qza">
         <assert_contents>
           <has_archive_member path="[^/]+/metadata\.yaml">

@@ -1,6 +1,6 @@
 <!-- Written by recipes/galaxy/generate.py. -->
 <tool id="parannot_summarize_blast" name="parannot summarize-blast" version="0.2.0.dev0+galaxy0" profile="23.0">
-  <description>Summarize a BLAST search</description>
+  <description>Summarize a BLAST or DIAMOND search</description>
   <requirements>
     <requirement type="package" version="0.2.0.dev0">q2-parannot</requirement>
   </requirements>

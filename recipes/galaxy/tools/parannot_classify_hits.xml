@@ -1,0 +1,89 @@
+<!-- Written by recipes/galaxy/generate.py. -->
+<tool id="parannot_classify_hits" name="parannot classify-hits" version="0.2.0.dev0+galaxy0" profile="23.0">
+  <description>Give each query a taxon from its hits</description>
+  <requirements>
+    <requirement type="package" version="0.2.0.dev0">q2-parannot</requirement>
+  </requirements>
+  <command detect_errors="exit_code">
+#from shlex import quote
+qiime parannot classify-hits
+--i-hits ${quote(str($hits))}
+#if $taxdump
+--i-taxdump ${quote(str($taxdump))}
+#end if
+#if $reference_taxonomy
+--i-reference-taxonomy ${quote(str($reference_taxonomy))}
+#end if
+#if str($method) not in ('', 'None')
+--p-method=${quote(str($method))}
+#end if
+#if str($top_percent) not in ('', 'None')
+--p-top-percent=${quote(str($top_percent))}
+#end if
+#if str($min_consensus) not in ('', 'None')
+--p-min-consensus=${quote(str($min_consensus))}
+#end if
+#if str($max_evalue) not in ('', 'None')
+--p-max-evalue=${quote(str($max_evalue))}
+#end if
+#if str($min_identity) not in ('', 'None')
+--p-min-identity=${quote(str($min_identity))}
+#end if
+#if str($min_coverage) not in ('', 'None')
+--p-min-coverage=${quote(str($min_coverage))}
+#end if
+#if str($genus_min_identity) not in ('', 'None')
+--p-genus-min-identity=${quote(str($genus_min_identity))}
+#end if
+#if str($species_min_identity) not in ('', 'None')
+--p-species-min-identity=${quote(str($species_min_identity))}
+#end if
+#if str($reference_genus_level) not in ('', 'None')
+--p-reference-genus-level=${quote(str($reference_genus_level))}
+#end if
+--output-dir out --verbose
+</command>
+  <inputs>
+    <param name="hits" type="data" label="hits" help="The alignments, and the outcome of every query. An artifact of type ParannotBlastHits." format="qza" optional="false">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="ParannotBlastHits" />
+    </param>
+    <param name="taxdump" type="data" label="taxdump" help="NCBI's taxonomy, for a database with TaxIDs. An artifact of type TaxdumpDB." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="TaxdumpDB" />
+    </param>
+    <param name="reference_taxonomy" type="data" label="reference-taxonomy" help="Labels of the database's sequences, in place of a taxdump. An artifact of type FeatureData[Taxonomy]." format="qza" optional="true">
+      <validator type="dataset_metadata_equal" metadata_name="semantic_type" value="FeatureData[Taxonomy]" />
+    </param>
+    <param name="method" type="select" label="method" help="'lca' takes the deepest taxon that most of the hits near the best score share. 'best_hit' takes the best hit's, or what all that tie for best share." optional="false">
+      <option value="lca" selected="true">lca</option>
+      <option value="best_hit">best_hit</option>
+    </param>
+    <param name="top_percent" type="float" label="top-percent" help="For 'lca': how far below the best bit score a hit still votes, in percent. Raising it gives shallower, safer labels. Unless given: 2 for blastn, else 10." min="0" max="100" optional="true" />
+    <param name="min_consensus" type="float" label="min-consensus" help="For 'lca': the lowest fraction of the votes that a taxon needs; 1 gives the strict lowest common ancestor. Unless given: 0.51." min="0.5" max="1" optional="true" />
+    <param name="max_evalue" type="float" label="max-evalue" help="Highest E-value of a hit that votes." value="1e-05" min="0" optional="false" />
+    <param name="min_identity" type="float" label="min-identity" help="Lowest percent identity of a hit that votes." value="0.0" min="0" max="100" optional="false" />
+    <param name="min_coverage" type="float" label="min-coverage" help="Lowest percentage that a hit must cover to vote, of the query or of the subject." value="50.0" min="0" max="100" optional="false" />
+    <param name="genus_min_identity" type="float" label="genus-min-identity" help="Lowest percent identity at which a genus is named. Unless given: 95 for blastn, else 80, or the species' cutoff if that is lower. But for blastn, each rank above it, up to the phylum, needs 10 points less than the one below." min="0" max="100" optional="true" />
+    <param name="species_min_identity" type="float" label="species-min-identity" help="Lowest percent identity at which a species is named. Unless given: 99 for blastn, else 95." min="0" max="100" optional="true" />
+    <param name="reference_genus_level" type="integer" label="reference-genus-level" help="For reference labels without rank prefixes: which level is the genus, counting from 1. Needed only where the labels do not show it." min="1" optional="true" />
+  </inputs>
+  <outputs>
+    <data name="classification" format="qza" label="${tool.name} on ${on_string}: classification" from_work_dir="out/classification.qza" />
+  </outputs>
+  <tests>
+    <test expect_num_outputs="1">
+      <param name="hits" value="parannot_classify_hits.hits.qza" ftype="qza" />
+      <param name="taxdump" value="parannot_classify_hits.taxdump.qza" ftype="qza" />
+      <output name="classification" ftype="qza">
+        <assert_contents>
+          <has_archive_member path="[^/]+/metadata\.yaml">
+            <has_text text="type: FeatureData[Taxonomy]" />
+          </has_archive_member>
+        </assert_contents>
+      </output>
+    </test>
+  </tests>
+  <help>Give every query of a search the deepest taxon that most of its best hits share, and the reason why it goes no deeper. A hit with a short or uninformative lineage does not cut the others back. Lineages come from the database's TaxIDs and a taxdump, or from a reference taxonomy.</help>
+  <citations>
+    <citation type="doi">10.1038/s41587-019-0209-9</citation>
+  </citations>
+</tool>
