@@ -4,15 +4,18 @@ import os
 import signal
 import threading
 from collections.abc import Collection, Iterator
+from concurrent.futures import InvalidStateError
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from q2_parannot.errors import RunError
 from q2_parannot.lazy import parsl, parsl_providers
 
 from .guardian import end_processes, guard
 from .tasks import loaded_executors
 
 _DEADLINE_SECONDS = 6
+_STOPPED = "The run was stopped. Run the same command again to resume."
 
 
 class Stopped(SystemExit):
@@ -41,7 +44,7 @@ def exiting_on(numbers: Collection[signal.Signals]) -> Iterator[None]:
         deadline.daemon = True
         deadline.start()
         with suppress(OSError):  # Ctrl-C also ends a `tee`
-            os.write(2, b"The run was stopped. Run the same command again to resume.\n")
+            os.write(2, f"{_STOPPED}\n".encode())
         raise Stopped(128 + number)
 
     for number in ours:
@@ -55,8 +58,22 @@ def exiting_on(numbers: Collection[signal.Signals]) -> Iterator[None]:
 
 
 @contextmanager
+def deaf_to_ctrl_c() -> Iterator[None]:
+    """Keep Ctrl-C from the processes and threads that start here. This one gets it afterwards."""
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
+@contextmanager
 def guarding_workers() -> Iterator[None]:
-    """Name parsl's processes on this machine to the guardian, as parsl starts them."""
+    """Name parsl's processes on this machine to the guardian, as parsl starts them.
+
+    QIIME 2 2024.10 runs a parallel pipeline outside the main thread, where no signal arrives. At
+    Ctrl-C it closes parsl, which waits for the pipeline, so the pipeline's tasks are then failed.
+    """
     done = threading.Event()
 
     def watch() -> None:
@@ -67,6 +84,12 @@ def guarding_workers() -> Iterator[None]:
             for pid in {*interchanges, *_local_jobs(executors)} - known:
                 guard(pid)
                 known.add(pid)
+                if pid in interchanges:
+                    with suppress(OSError):  # only a forked one, parsl 2024.4's, can be moved
+                        os.setpgid(pid, pid)  # out of Ctrl-C's reach
+            if _is_closing():
+                abandon_tasks()
+                return
             done.wait(0.2)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -76,18 +99,30 @@ def guarding_workers() -> Iterator[None]:
         done.set()
 
 
-def end_workers() -> None:
-    """End parsl's workers and cancel its jobs, which parsl does only if its interchange lives."""
+def abandon_tasks() -> None:
+    """End parsl's workers, cancel its jobs and fail its tasks, so that nothing waits for them.
+
+    Parsl's own clean-up would wait for ever for an interchange that the signal has killed.
+    """
     executors = _executors()
     end_processes(_local_jobs(executors))
     for executor in executors:
         if not _is_local(executor) and (jobs := _jobs(executor)):
             executor.provider.cancel(jobs)
+        with suppress(InvalidStateError, RuntimeError):  # a task ended at the same moment
+            executor.set_bad_state_and_fail_all(RunError(_STOPPED))
 
 
 def _executors() -> list[Any]:
     """List the executors with worker processes in the parsl configuration that is loaded."""
     return [each for each in loaded_executors() if isinstance(each, parsl.HighThroughputExecutor)]
+
+
+def _is_closing() -> bool:
+    try:
+        return parsl.dfk().cleanup_called
+    except parsl.errors.NoDataFlowKernelError:
+        return False
 
 
 def _is_local(executor: Any) -> bool:

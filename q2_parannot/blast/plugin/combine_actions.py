@@ -9,7 +9,7 @@ from qiime2.plugin import List, Plugin
 from q2_parannot.blast import example_data
 from q2_parannot.blast.combine import combine_hits
 from q2_parannot.files.fasta import format_record, read_fasta
-from q2_parannot.framework.examples import run
+from q2_parannot.framework.examples import outputs_of, run
 from q2_parannot.framework.formats import written
 from q2_parannot.framework.registration import Field, register_action
 
@@ -31,14 +31,16 @@ def add_new_references(use: Any) -> None:
         path.write_bytes(format_record(record.header, record.sequence))
         return path
 
-    query, hits = sequences(use, "asvs", example_data.write_example_queries), []
-    for number, age in enumerate(["old_", "new_"]):
-        references = sequences(use, f"{age}references", partial(write_reference, number))
-        [db] = run(use, "make_blast_db", ["db"], age, sequences=references)
-        hits += run(use, "search_blast", ["hits"], age, query=query, db=db, task="blastn")
-    [combined] = run(use, "combine_blast_hits", ["combined_hits"], hits=hits)
-    [blast6] = run(use, "convert_to_blast6", ["search_results"], hits=combined)
-    blast6.assert_has_line_matching("blast6.tsv", r"asv2\tref2\t100.*\nasv2\tref1\t.*")
+    def search(number: int, use: Any) -> Any:
+        references = sequences(use, "references", partial(write_reference, number))
+        [db] = run(use, "make_blast_db", ["db"], sequences=references)
+        query = sequences(use, "asvs", example_data.write_example_queries)
+        return run(use, "search_blast", ["hits"], query=query, db=db, task="blastn")
+
+    [old] = outputs_of(use, partial(search, 0), "hits", prefix="old_")
+    [new] = outputs_of(use, partial(search, 1), "hits", prefix="new_")
+    [combined] = run(use, "combine_blast_hits", ["combined_hits"], hits=[old, new])
+    combined.assert_has_line_matching("manifest.json", r' +"sequences": 2,')
 
 
 def register(plugin: Plugin) -> None:

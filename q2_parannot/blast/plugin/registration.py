@@ -238,7 +238,7 @@ def _register_search(plugin: Plugin) -> None:
         "Summarize a BLAST or DIAMOND search",
         inputs={"hits": HITS},
         parameters={},
-        examples=(examples.search_within_a_phylum,),
+        examples=(examples.summarize_a_search,),
     )
     register_action(
         plugin,
@@ -253,7 +253,7 @@ def _register_search(plugin: Plugin) -> None:
             )
         },
         outputs={"search_results": Field(FeatureData[BLAST6], "The twelve standard columns.")},
-        examples=(examples.search_within_a_phylum,),
+        examples=(examples.make_a_blast6_table,),
     )
 
 
@@ -289,7 +289,7 @@ def _register_diamond(plugin: Plugin) -> None:
         parameters=TAXA,
         outputs={"diamond_db": Field(formats.ParannotDiamondDB, "The database.")},
         citations=("buchfink2021",),
-        examples=(examples.search_a_phylum_with_diamond,),
+        examples=(examples.prepare_a_phylum_for_diamond,),
     )
     register_action(
         plugin,

@@ -6,7 +6,7 @@ from qiime2 import Artifact
 
 from q2_parannot.blast import example_data
 from q2_parannot.blast.plugin import examples as blast
-from q2_parannot.framework.examples import run
+from q2_parannot.framework.examples import outputs_of, run
 from q2_parannot.framework.feature_tables import to_taxonomy
 
 REFERENCE = {"ref1": "d__Bacteria; g__Bacillus", "ref2": "d__Bacteria; g__Escherichia"}
@@ -17,37 +17,40 @@ def _taxonomy(use: Any, name: str, labels: dict[str, str]) -> Any:
     return use.init_artifact(name, lambda: Artifact.import_data("FeatureData[Taxonomy]", series))
 
 
-def _refine(use: Any) -> tuple[Any, dict[str, Any]]:
-    inputs = {
+def _labels_and_taxdump(use: Any) -> dict[str, Any]:
+    return {
         "taxonomy": _taxonomy(use, "taxonomy", example_data.CLASSIFIED),
         "taxdump": blast.taxdump(use),
     }
+
+
+def _refine(use: Any) -> Any:
     asvs = blast.sequences(use, "asvs", example_data.write_example_queries)
-    outputs = ["refined_taxonomy", "evidence", "hits", "summary"]
+    inputs = {"sequences": asvs, "db": blast.database(use), **_labels_and_taxdump(use)}
     return run(
-        use, "refine_taxonomy", outputs, sequences=asvs, db=blast.database(use), **inputs
-    ), inputs
+        use, "refine_taxonomy", ["refined_taxonomy", "evidence", "hits", "summary"], **inputs
+    )
 
 
 def fill_in_species(use: Any) -> None:
-    (refined, *_), _ = _refine(use)
+    refined = _refine(use).refined_taxonomy
     refined.assert_has_line_matching("taxonomy.tsv", r"asv1\t.*p__Firmicutes.*s__Bacillus_subtilis")
 
 
 def require_the_same_genus(use: Any) -> None:
-    (_, _, hits, _), inputs = _refine(use)
+    [hits] = outputs_of(use, _refine, "hits")
+    inputs = {"hits": hits, **_labels_and_taxdump(use)}
     outputs = ["refined_taxonomy", "evidence"]
-    refined, evidence = run(
-        use,
-        "reconcile_taxonomy",
-        outputs,
-        prefix="strict_",
-        hits=hits,
-        mode="same_genus_only",
-        **inputs,
+    refined, _ = run(
+        use, "reconcile_taxonomy", outputs, "strict_", **inputs, mode="same_genus_only"
     )
-    refined.assert_has_line_matching("taxonomy.tsv", r"^asv2\td__Bacteria$")
-    run(use, "summarize_refinement", ["visualization"], evidence=evidence)
+    refined.assert_has_line_matching("taxonomy.tsv", r"asv2\td__Bacteria")
+
+
+def summarize_the_changes(use: Any) -> None:
+    [evidence] = outputs_of(use, _refine, "evidence")
+    [summary] = run(use, "summarize_refinement", ["visualization"], evidence=evidence)
+    summary.assert_output_type("Visualization")
 
 
 def classify_by_consensus(use: Any) -> None:
@@ -60,12 +63,11 @@ def classify_by_consensus(use: Any) -> None:
         reference_taxonomy=_taxonomy(use, "reference_taxonomy", REFERENCE),
         perc_identity=0.97,
     )
-    classification.assert_has_line_matching("taxonomy.tsv", r"asv2\t.*g__Escherichia")
+    classification.assert_has_line_matching("taxonomy.tsv", r"asv2\t.*g__Escherichia\t1.0")
 
 
 def name_each_query(use: Any) -> None:
-    asvs = blast.sequences(use, "asvs", example_data.write_example_queries)
-    [hits] = run(use, "search_blast", ["hits"], query=asvs, db=blast.database(use))
+    [hits] = outputs_of(use, blast.search, "hits")
     [taxonomy] = run(
         use, "classify_hits", ["classification"], hits=hits, taxdump=blast.taxdump(use)
     )

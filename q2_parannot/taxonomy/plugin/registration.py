@@ -191,7 +191,7 @@ def _register_refinement(plugin: Plugin) -> None:
         "Summarize a refinement",
         inputs={"evidence": EVIDENCE, "table": TABLE},
         parameters={},
-        examples=(examples.require_the_same_genus,),
+        examples=(examples.summarize_the_changes,),
     )
     register_action(
         plugin,

@@ -4,12 +4,11 @@ import pandas as pd
 import pytest
 from q2_types.feature_data import DNAFASTAFormat
 from qiime2 import Artifact
-from qiime2.sdk import PluginManager
 
 from q2_parannot.errors import InputError
 from q2_parannot.files.fasta import read_fasta
 from q2_parannot.tests.blast.support import as_dna, preformat, protein_families
-from q2_parannot.tests.support import executor, gunzipped_lines, run, write_fasta
+from q2_parannot.tests.support import executor, gunzipped_lines, neighbour, run, write_fasta
 
 from .test_refine_taxonomy import taxonomy
 
@@ -38,11 +37,7 @@ def inputs(tmp_path_factory):
 
 
 def assert_same_as_feature_classifier(ours, inputs, **options):
-    theirs = (
-        PluginManager()
-        .plugins["feature-classifier"]
-        .actions["classify_consensus_blast"](**inputs, **options)
-    )
+    theirs = neighbour("feature-classifier")["classify_consensus_blast"](**inputs, **options)
     pd.testing.assert_frame_equal(
         ours.classification.view(pd.DataFrame), theirs.classification.view(pd.DataFrame)
     )
