@@ -1,3 +1,3 @@
 """Parallel annotation for QIIME 2."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"

@@ -89,13 +89,13 @@ def _permuted_p(ranks: np.ndarray, between: np.ndarray, sizes: list[int]) -> np.
     """
     patterns, pattern_of = np.unique(np.sort(ranks, axis=1), axis=0, return_inverse=True)
     labels = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
-    dealt = np.random.default_rng(SEED).permuted(np.tile(labels, (RARE_PERMUTATIONS, 1)), axis=1)
+    shuffled = np.random.default_rng(SEED).permuted(np.tile(labels, (RARE_PERMUTATIONS, 1)), axis=1)
     as_far = np.zeros(len(ranks))
     for start in range(0, len(patterns), _BLOCK):
         block = patterns[start : start + _BLOCK]
         chance = np.zeros((len(block), RARE_PERMUTATIONS))
         for label, size in enumerate(sizes):
-            chance += np.square(block @ (dealt == label).T.astype("f4"), dtype=float) / size
+            chance += np.square(block @ (shuffled == label).T.astype("f4"), dtype=float) / size
         for pattern, own in enumerate(chance, start):
             rows = np.flatnonzero(pattern_of == pattern)
             as_far[rows] = len(own) - np.sort(own).searchsorted(between[rows] * (1 - 1e-9))

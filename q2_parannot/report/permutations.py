@@ -33,7 +33,7 @@ def least_p(sizes: Sequence[int]) -> float:
 def permutation_p(
     groups: Sequence[np.ndarray], statistic: Callable, vectorized: bool
 ) -> np.ndarray:
-    """Work out how often a statistic is as high when the groups' last axes are dealt anew."""
+    """Work out how often a statistic is as high when the groups' last axes are shuffled."""
     return stats.permutation_test(
         groups,
         statistic,

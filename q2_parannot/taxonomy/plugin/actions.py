@@ -135,7 +135,7 @@ def reconcile_taxonomy(
     genus_level: int | None = None,
     reference_genus_level: int | None = None,
 ) -> tuple[TSVTaxonomyFormat, ParannotTaxonomyEvidenceDirFmt]:
-    """Decide again from stored hits, without searching. Cutoffs looser than the search covered
+    """Apply other cutoffs to stored hits, without searching. Any looser than the search covered
     are refused."""
     settings = _settings(
         mode=mode,

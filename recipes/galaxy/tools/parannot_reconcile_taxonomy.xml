@@ -1,8 +1,8 @@
 <!-- Written by recipes/galaxy/generate.py. -->
-<tool id="parannot_reconcile_taxonomy" name="parannot reconcile-taxonomy" version="0.2.0.dev0+galaxy0" profile="23.0">
+<tool id="parannot_reconcile_taxonomy" name="parannot reconcile-taxonomy" version="0.2.0+galaxy0" profile="23.0">
   <description>Refine a taxonomy from stored hits</description>
   <requirements>
-    <requirement type="package" version="0.2.0.dev0">q2-parannot</requirement>
+    <requirement type="package" version="0.2.0">q2-parannot</requirement>
   </requirements>
   <command detect_errors="exit_code">
 #from shlex import quote
@@ -114,7 +114,7 @@ qiime parannot reconcile-taxonomy
       </output>
     </test>
   </tests>
-  <help>Decide again from stored hits, without searching. Cutoffs looser than the search covered are refused.</help>
+  <help>Apply other cutoffs to stored hits, without searching. Any looser than the search covered are refused.</help>
   <citations>
     <citation type="doi">10.1038/s41587-019-0209-9</citation>
   </citations>
