@@ -12,7 +12,7 @@ from q2_parannot.files.scratch import scratch_folder
 # Each is a module with a function `run`. Only the one in use is loaded, as the processes whose
 # memory is measured load whatever this file does.
 BENCHMARKS = """ko-search ko-full-size ko-scale ko-recall ko-study task-overhead
-blast-grid blast-merge taxdump
+blast-grid blast-merge blast-restriction diamond taxdump
 refinement refinement-accuracy refinement-memory consensus classification
 read-alignment read-memory read-sharing two-workers marker-profile
 gene-profile gene-aligners gene-depths gene-catalog every-action""".split()
