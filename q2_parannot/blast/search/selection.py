@@ -6,6 +6,7 @@ database. We keep a bit for each record instead, and show a task the bits of its
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +35,8 @@ _RECORDS_FILE = "records.npz"  # each volume's bits, under the number of its fir
 _RENAMED_FILE = "renamed.arrow"
 _NAMING = ["saccver", "stitle", "staxid", "staxids"]
 _RENAMED_SCHEMA = pa.schema({"first": pa.string()} | {n: BLAST_COLUMNS[n] for n in _NAMING})
+# NumPy parses an array's header with `ast`, which in Python 3.11 can fail if two threads use it.
+_LOADING = Lock()
 
 
 class Selection:
@@ -46,7 +49,8 @@ class Selection:
     def taxids(self) -> np.ndarray | None:
         """The TaxIDs to search, ascending, or None if taxa are not restricted."""
         path = self._folder / _TAXIDS_FILE
-        return np.load(path, allow_pickle=False) if path.exists() else None
+        with _LOADING:
+            return np.load(path, allow_pickle=False) if path.exists() else None
 
     def write_alias(
         self,
@@ -83,7 +87,7 @@ class Selection:
             if only is not None:
                 marks &= _as_marks(only, first, volume.sequences)
             if (path := self._folder / _RECORDS_FILE).exists():
-                with np.load(path, allow_pickle=False) as volumes:
+                with _LOADING, np.load(path, allow_pickle=False) as volumes:
                     marks &= np.unpackbits(volumes[str(first)], count=volume.sequences).view(bool)
             yield prefix, marks
 

@@ -31,7 +31,7 @@ from .screen.rules import screen_rules
 HITS_FILE = "hits.parquet"
 HITS_SCHEMA = pa.schema({"sample_id": pa.string(), **ALIGNMENT_COLUMNS})
 
-_STEP_ASIDE_ABOVE = 0.7  # the share of reads passing at which the screen stops paying
+_STOP_SCREENING_ABOVE = 0.7  # the share of reads passing at which the screen stops paying
 
 
 class AlignmentFacts(Facts):
@@ -156,7 +156,7 @@ def _write_reads(
     with path.open("wb") as file:
         for mates in blocks:
             chosen = screen(mates) if screen else np.ones(len(mates[0]), bool)
-            if chosen.mean() > _STEP_ASIDE_ABOVE and len(chosen) > 1000:
+            if chosen.mean() > _STOP_SCREENING_ABOVE and len(chosen) > 1000:
                 screen = None
             file.write(interleaved(mates, chosen))
         return file.tell() > 0

@@ -107,7 +107,9 @@ def test_the_controls_with_users_text_as_text(definitions, server):
     assert ordered.charts[0]["data"][0]["y"] == [None, 0.2, 0.1, 0.3, None, 0.8, 0.7, 0.6]
     parts = {trace["name"]: trace["y"] for trace in means.charts[0]["data"]}
     assert parts == {"Examples": [0.8, 0.8], "In no pathway": [0.2, 0.2]}
-    assert [(trace["name"], trace["y"]) for trace in found.charts[0]["data"]] == [("K90003", [0.7])]
+    assert [(trace["name"], trace["y"]) for trace in found.charts[0]["data"]] == [
+        ("K90003 three", [0.7])
+    ]
     assert [trace["selectedpoints"] for trace in found.charts[1]["data"]] == [[0], []]
     assert by_age.charts[0]["ticks"] == list("FEDCBAG") and len(by_age.charts) == 2
     assert "Group by a categorical column" in by_age.text
@@ -130,7 +132,7 @@ def test_too_many_samples_for_bars(server):
         (
             {"K90001": 3, "K90001|g__A": 3, "K00009": 1, "UNMAPPED": 9},
             {
-                "KO": {"K90001": 3, "K00009": 1},
+                "KO": {"K90001 one": 3, "K00009": 1},
                 "Pathway": {"ko90010 An example": 3, "In no pathway": 1},
                 "Subcategory": {"Made up": 3, "In no pathway": 1},
                 "Category": {"Examples": 3, "In no pathway": 1},

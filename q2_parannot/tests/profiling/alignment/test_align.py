@@ -61,7 +61,7 @@ def test_bowtie2_failure_carries_its_message(index, fastq, tmp_path):
         check_options(AlignOptions(bowtie2_options="-L 99"), index)
     (index.folder / "reference.1.bt2").unlink()
     with pytest.raises(ProgramError, match="Could not locate"):
-        align({"gut": (fastq,)}, index, tmp_path)
+        align({"gut": (fastq,)}, index, tmp_path, screen=False)
 
 
 def test_large_index_is_adopted_and_a_partial_one_refused(index, fastq, tmp_path):
