@@ -2,6 +2,7 @@ import functools
 import http.server
 import os
 import sys
+import tempfile
 import threading
 
 import pytest
@@ -27,6 +28,18 @@ settings.load_profile("seeded")
 
 # For `qiime`, `pkofamscan` and parsl's worker scripts, without activating the environment.
 os.environ["PATH"] = os.pathsep.join([f"{sys.prefix}/bin", os.environ["PATH"]])
+
+
+def pytest_configure(config):
+    """Give each process its own TMPDIR, and so its own QIIME 2 cache.
+
+    xdist kills a worker that is slow to exit, as one is while it tidies that cache. The lock that
+    it held would stall the next user of a shared cache for up to ten minutes.
+    """
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", tempfile.gettempdir())  # keeps `tmp_path`s
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    os.environ["TMPDIR"] = tempfile.tempdir = folder.name
 
 
 @pytest.fixture(scope="session", autouse=True)
