@@ -2,8 +2,8 @@
 
 Parsl starts the interchange in the command's process group, so Ctrl-C kills it, and parsl's
 clean-up then waits for ever for its answer. It also never notices that the command has died, and
-keeps the workers alive with its heartbeats. `stopping.py` handles both once a step is running.
-This one has a group of its own and ends with its parent, so it also serves before then. The parsl
+keeps the workers alive with its heartbeats. `stopping.py` handles both while a command runs a
+step. This one has a group of its own and ends with its parent, so it serves scripts too. The parsl
 of QIIME 2 2026.1 and earlier has no such setting.
 """
 

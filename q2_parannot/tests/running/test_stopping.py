@@ -84,9 +84,16 @@ with (cache := Cache("cache")), ParallelConfig("workstation.toml"):
     search_blast.parallel(cache.load("asvs"), cache.load("blast_db"), chunk_size=2)._result()
 """
 
+# Without it, a parsl that has this setting sometimes needs a second Ctrl-C in a script.
+LAUNCHER = (
+    {"interchange_launch_cmd": ["python3", "-m", "q2_parannot.running.interchange"]}
+    if "interchange_launch_cmd" in inspect.signature(HighThroughputExecutor).parameters
+    else {}
+)
+
 
 def test_ctrl_c_ends_a_script(study, scratch):
-    config_from("workstation", study.folder, {"max_workers_per_node": 1})
+    config_from("workstation", study.folder, LAUNCHER | {"max_workers_per_node": 1})
     environment, stalled = stalling("blastn", "queries", study.folder, after=1)
     with started([sys.executable, "-c", SCRIPT], study.folder, environment) as running:
         running.wait_for(stalled.exists)
@@ -95,10 +102,9 @@ def test_ctrl_c_ends_a_script(study, scratch):
 
 
 def test_our_launcher_lets_ctrl_c_end_a_script_before_any_step(tmp_path, scratch):
-    if "interchange_launch_cmd" not in inspect.signature(HighThroughputExecutor).parameters:
+    if not LAUNCHER:
         pytest.skip("this parsl has no interchange_launch_cmd")
-    launcher = {"interchange_launch_cmd": ["python3", "-m", "q2_parannot.running.interchange"]}
-    config_from("workstation", tmp_path, launcher | {"max_workers_per_node": 1})
+    config_from("workstation", tmp_path, LAUNCHER | {"max_workers_per_node": 1})
     with started([sys.executable, "-c", SCRIPT, "idle"], tmp_path) as running:
         running.wait_for((tmp_path / "begun").exists)
         running.stop(signal.SIGINT, "interchange")
