@@ -4,6 +4,7 @@ Each route (wheel, sdist, git; all unless some are named) goes into a bare virtu
 into one with QIIME 2. What is built is the last commit.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -89,6 +90,7 @@ if __name__ == "__main__":
     for route in sys.argv[1:] or ["wheel", "sdist", "git"]:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name).resolve()
+            os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")  # for the prepared database
             package = build(route, scratch)
             check_bare(package, scratch / "bare")
             check_with_qiime(package, scratch / "qiime")

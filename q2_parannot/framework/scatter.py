@@ -90,6 +90,5 @@ def _stoppable(ctx: Context) -> Iterator[None]:
             yield
         except (Stopped, KeyboardInterrupt):
             # A worker that died with the lock would hold up our exit, or the next run, for minutes.
-            with cache_lock(ctx):
-                abandon_tasks()
+            abandon_tasks(cache_lock(ctx))
             raise

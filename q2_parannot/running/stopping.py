@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import InvalidStateError
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from q2_parannot.errors import RunError
@@ -99,18 +99,22 @@ def guarding_workers() -> Iterator[None]:
         done.set()
 
 
-def abandon_tasks() -> None:
+def abandon_tasks(lock: AbstractContextManager | None = None) -> None:
     """End parsl's workers, cancel its jobs and fail its tasks, so that nothing waits for them.
 
-    Parsl's own clean-up would wait for ever for an interchange that the signal has killed.
+    Parsl's polling and clean-up would wait for ever for an interchange that the signal has killed.
+    Any `lock` is held meanwhile, so that no worker dies with it.
     """
     executors = _executors()
-    end_processes(_local_jobs(executors))
     for executor in executors:
-        if not _is_local(executor) and (jobs := _jobs(executor)):
-            executor.provider.cancel(jobs)
-        with suppress(InvalidStateError, RuntimeError):  # a task ended at the same moment
-            executor.set_bad_state_and_fail_all(RunError(_STOPPED))
+        executor.command_client.ok = False  # parsl's next question then fails at once
+    with lock or nullcontext():
+        end_processes(_local_jobs(executors))
+        for executor in executors:
+            if not _is_local(executor) and (jobs := _jobs(executor)):
+                executor.provider.cancel(jobs)
+            with suppress(InvalidStateError, RuntimeError):  # a task ended at the same moment
+                executor.set_bad_state_and_fail_all(RunError(_STOPPED))
 
 
 def _executors() -> list[Any]:

@@ -51,12 +51,15 @@ class Run:
             assert self.main.poll() is None and time.monotonic() < deadline, self.log.read_text()
             time.sleep(0.05)
 
-    def stop(self, number, *running, group=True):
-        """Send a signal while these programs are running, and see every process end."""
+    def stop(self, number, *running, group=True, delay=0):
+        """Send a signal while these programs are running, and see every process end.
+
+        `delay` is the seconds that the command itself then sleeps.
+        """
         before = " ".join(self.processes().values())
         assert all(name in before for name in running), before
         (os.killpg if group and number != signal.SIGKILL else os.kill)(self.main.pid, number)
-        deadline = time.monotonic() + LIMITS[number]
+        deadline = time.monotonic() + LIMITS[number] + delay
         while left := self.processes():
             assert time.monotonic() < deadline, f"{left}\n{self.log.read_text()}"
             time.sleep(0.2)

@@ -81,10 +81,13 @@ with (cache := Cache("cache")), ParallelConfig("workstation.toml"):
     if "idle" in sys.argv:
         pathlib.Path("begun").touch()
         time.sleep(600)
-    search_blast.parallel(cache.load("asvs"), cache.load("blast_db"), chunk_size=2)._result()
+    try:
+        search_blast.parallel(cache.load("asvs"), cache.load("blast_db"), chunk_size=2)._result()
+    finally:
+        if "linger" in sys.argv:  # as a notebook does; parsl looks at its jobs every five seconds
+            time.sleep(7)
 """
 
-# Without it, a parsl that has this setting sometimes needs a second Ctrl-C in a script.
 LAUNCHER = (
     {"interchange_launch_cmd": ["python3", "-m", "q2_parannot.running.interchange"]}
     if "interchange_launch_cmd" in inspect.signature(HighThroughputExecutor).parameters
@@ -92,12 +95,13 @@ LAUNCHER = (
 )
 
 
-def test_ctrl_c_ends_a_script(study, scratch):
-    config_from("workstation", study.folder, LAUNCHER | {"max_workers_per_node": 1})
+@pytest.mark.parametrize(("then", "seconds"), [("leave", 0), ("linger", 7)])
+def test_ctrl_c_ends_a_script(then, seconds, study, scratch):
+    config_from("workstation", study.folder, {"max_workers_per_node": 1})
     environment, stalled = stalling("blastn", "queries", study.folder, after=1)
-    with started([sys.executable, "-c", SCRIPT], study.folder, environment) as running:
+    with started([sys.executable, "-c", SCRIPT, then], study.folder, environment) as running:
         running.wait_for(stalled.exists)
-        running.stop(signal.SIGINT, "interchange", "process_worker_pool", "blastn")
+        running.stop(signal.SIGINT, "interchange", "process_worker_pool", "blastn", delay=seconds)
     assert not (study.folder / "cache/LOCK").exists()
 
 
